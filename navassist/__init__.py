@@ -1,0 +1,1 @@
+"""Heading and shore distances from one camera."""

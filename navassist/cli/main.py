@@ -1,0 +1,37 @@
+"""The `navassist` program."""
+
+import importlib
+import pkgutil
+import sys
+
+import typer
+
+from navassist.cli import commands
+from navassist_models.errors import InputError
+
+app = typer.Typer(
+    help="Heading and shore distances for small boats, from one camera.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for module in pkgutil.iter_modules(commands.__path__):
+    app.command()(getattr(importlib.import_module(f"{commands.__name__}.{module.name}"), module.name))
+
+
+@app.callback()
+def _group() -> None:
+    """Keeps each command under its name."""
+
+
+def main() -> None:
+    """Runs a command. Bad input exits 2 with its cause, and no traceback."""
+    try:
+        app()
+    except InputError as error:
+        print(f"navassist: {error}", file=sys.stderr)
+        sys.exit(2)
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        print(f"navassist: {where}{error.strerror or error}", file=sys.stderr)
+        sys.exit(2)

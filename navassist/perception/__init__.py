@@ -1,0 +1,1 @@
+"""Picture in; water logits and a vanishing point out."""

@@ -1,0 +1,1 @@
+"""A waterway, a boat and its sensors, simulated in a loop with the assistant."""
