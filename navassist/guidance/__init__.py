@@ -1,0 +1,1 @@
+"""Where the channel leads, and how to steer for it."""

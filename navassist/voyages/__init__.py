@@ -1,0 +1,1 @@
+"""Reading frames and telemetry, and the run folder."""
