@@ -1,0 +1,5 @@
+"""The simulator's camera: pictures of a world with exact labels, in NumPy and OpenCV."""
+
+from navassist_sim.render.renderer import Pose, Renderer, View
+
+__all__ = ["Pose", "Renderer", "View"]
