@@ -133,11 +133,18 @@ class Camera(Strict):
         focal = self.width / 2 / math.tan(math.radians(self.hfov_deg) / 2)
         return np.array([[focal, 0.0, (self.width - 1) / 2], [0.0, focal, (self.height - 1) / 2], [0.0, 0.0, 1.0]])
 
-    def level_from_camera(self, hull_pitch_rad: float = 0.0, hull_roll_rad: float = 0.0) -> Array:
-        """Turns camera rays into the level frame, for a hull pitched bow up and rolled starboard side down."""
-        if self.pitch_deg is None:
-            raise ValueError("projection needs the camera's pitch")
-        mounting = rotation(math.radians(self.yaw_deg), -math.radians(self.pitch_deg), math.radians(self.roll_deg))
+    def level_from_camera(
+        self, hull_pitch_rad: float = 0.0, hull_roll_rad: float = 0.0, *, pitch_rad: float | None = None
+    ) -> Array:
+        """Turns camera rays into the level frame, for a hull pitched bow up and rolled starboard side down.
+
+        `pitch_rad` is an estimate to use in place of `pitch_deg`.
+        """
+        if pitch_rad is None:
+            if self.pitch_deg is None:
+                raise ValueError("projection needs the camera's pitch")
+            pitch_rad = math.radians(self.pitch_deg)
+        mounting = rotation(math.radians(self.yaw_deg), -pitch_rad, math.radians(self.roll_deg))
         return rotation(0.0, hull_pitch_rad, hull_roll_rad) @ mounting @ _AHEAD_FROM_CAMERA
 
     def rays(self, pixels: ArrayLike) -> Array:

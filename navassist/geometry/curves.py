@@ -1,0 +1,176 @@
+"""Robust lines and arcs through a waterline.
+
+A point on the water is its bearing and its dip, w = height / range. In those terms any line or circle is
+
+    w = a cos(bearing) + b sin(bearing) + c / w            (c = 0 for a line)
+
+which is linear in (a, b, c), and whose residual is an angle, as the picture's error is. A fit in metres would be ruled
+by the farthest points, which are the worst.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from navassist.geometry.camera import Array
+
+MAX_CURVES = 4
+MIN_POINTS = 10
+MIN_RADIUS_M = 6.0
+# Nearer than this many pixels to the horizon, an edge may be the horizon.
+_MIN_DIP_PX = 2.0
+# A point belongs to a curve within so many pixels plus a share of its range, since real banks are ragged.
+_REACH_PX, _REACH_SHARE = 2.0, 0.06
+# The bank abeam continues the near part of what is seen, so points count half at this range.
+_HALF_WEIGHT_M = 25.0
+# How much better an arc must fit than a line, as an F statistic.
+_ARC_EVIDENCE = 8.0
+_REFITS = 4
+_VOTERS = 110
+
+# Trial curves pass through fixed places along the waterline, so that a frame always gives the same answer.
+_PLACES = 26
+_ENDS = np.array([(i, i + gap) for gap in (1, 2, 3, 5, 8, 13) for i in range(_PLACES - gap)]).T
+_LINES = _ENDS.shape[1]
+_ENDS = (np.hstack([_ENDS, _ENDS[:, _ENDS[1] - _ENDS[0] > 2]]) + 0.5) / _PLACES
+_TRIALS = np.stack([_ENDS[0], _ENDS[1], _ENDS.mean(axis=0)])
+_TRIAL_IS_ARC = np.arange(_TRIALS.shape[1]) >= _LINES
+
+
+@dataclass(frozen=True, slots=True)
+class Curve:
+    """A line or arc on the water. Lengths are in camera heights."""
+
+    abc: tuple[float, float, float]
+    members: NDArray[np.intp]
+    """The indices of the points that lie on it."""
+    distance: float
+    """From the camera to its nearest point."""
+    distance_sigma: float
+    """From the scatter of its points alone."""
+    normal_rad: float
+    """The bearing of its nearest point."""
+    curvature: float
+    """Positive when it bends round the camera, as the outer bank of a bend does."""
+
+
+def fit_curves(bearing_rad: Array, dip: Array, pixel_rad: float, height_m: float) -> list[Curve]:
+    """The few curves that explain most of a waterline, the best supported first. Posts and the like are left out."""
+    usable = np.flatnonzero(dip > _MIN_DIP_PX * pixel_rad)
+    if len(usable) < MIN_POINTS:
+        return []
+    w, cos, sin = dip[usable], np.cos(bearing_rad[usable]), np.sin(bearing_rad[usable])
+    terms = np.array([cos, sin, 1 / w, w])
+    reach = _REACH_PX * pixel_rad + _REACH_SHARE * w
+    seeds = _vote(terms, reach, height_m)
+    if not len(seeds):
+        return []
+
+    # Each seed is refitted twice over, as a line and as an arc, on the points that no better seed has claimed.
+    miss, gradient = _residuals(seeds, terms)
+    claims = miss * miss < reach * reach * gradient
+    free = np.cumsum(claims, axis=0) - claims == 0
+    nearness = np.tile(free / (1 + (height_m / _HALF_WEIGHT_M / w) ** 2), (2, 1))
+    abc, normal, residual, cut = _refit(np.tile(seeds, (2, 1)), terms, nearness, reach, pixel_rad)
+
+    count = len(seeds)
+    on_curve = (np.abs(residual) < cut) & (nearness > 0)
+    tighter = np.tile(np.minimum(cut[:count], cut[count:]), (2, 1))
+    cost = np.minimum(residual * residual, tighter * tighter) * nearness
+    curves = []
+    for line, arc in enumerate(range(count, 2 * count)):
+        gain = (cost[line] - cost[arc]).sum() / ((cost[arc] @ on_curve[arc]) + 1e-30)
+        is_arc = gain * _independent(residual[arc, on_curve[arc]]) > _ARC_EVIDENCE and _gentle(abc[arc], height_m)
+        best = arc if is_arc else line
+        if np.count_nonzero(on := on_curve[best]) >= MIN_POINTS:
+            scatter = residual[best, on]
+            variance = max(scatter @ scatter / len(scatter), pixel_rad**2 / 12) * nearness[best] @ on
+            curves.append(_curve(abc[best], usable[on], normal[best], variance / _independent(scatter)))
+    return curves
+
+
+def _residuals(abc: np.ndarray, terms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each curve and point, the equation's miss and its squared gradient. Miss / |gradient| is an angle."""
+    cos, sin, inverse, w = terms
+    miss = abc @ terms[:3] - w
+    along = abc[:, :2] @ np.array([sin, -cos])
+    across = abc[:, 2:] * (inverse * inverse) + 1
+    return miss, along * along + across * across + 1e-12
+
+
+def _gentle(abc: np.ndarray, height_m: float) -> np.ndarray:
+    """Whether a curve is wide enough to be a bank, with the camera well off its centre."""
+    a, b, c = abc.T
+    steepness = a * a + b * b
+    return (steepness + 4 * c > (2 * c * MIN_RADIUS_M / height_m) ** 2) & (steepness > 2 * c)
+
+
+def _vote(terms: Array, reach: Array, height_m: float) -> Array:
+    """The trial curves that, taken in turn, pass closest to most of the points that are left."""
+    (c0, c1, c2), (s0, s1, s2), (i0, i1, i2), (w0, w1, w2) = terms[:, (_TRIALS * terms.shape[1]).astype(np.intp)]
+    # Cramer's rule, since a library solver stops at the first trial whose points coincide.
+    k0, k1, k2 = c1 * s2 - c2 * s1, c2 * s0 - c0 * s2, c0 * s1 - c1 * s0
+    with np.errstate(all="ignore"):
+        c = np.where(_TRIAL_IS_ARC, (k0 * w0 + k1 * w1 + k2 * w2) / (k0 * i0 + k1 * i1 + k2 * i2), 0.0)
+        w0, w1 = w0 - c * i0, w1 - c * i1
+        trials = np.array([(w0 * s1 - w1 * s0) / k2, (c0 * w1 - c1 * w0) / k2, c]).T
+        trials = trials[_gentle(trials, height_m) & (np.abs(k2) > 1e-6)]
+
+    stride = math.ceil(terms.shape[1] / _VOTERS)
+    miss, gradient = _residuals(trials.astype(np.float32), terms[:, ::stride].astype(np.float32))
+    off = miss * miss / (gradient * (reach[::stride] ** 2).astype(np.float32))
+    votes = 1 / (1 + 9 * off)
+    # An arc can always match a line, so it has to do clearly better.
+    handicap = np.where(trials[:, 2] == 0, 1.0, 0.9)
+    left = np.ones(votes.shape[1], np.float32)
+    winners = []
+    while len(trials) and len(winners) < MAX_CURVES:
+        best = (votes @ left * handicap).argmax()
+        won = off[best] < 1
+        if left @ won * stride < MIN_POINTS:
+            break
+        winners.append(best)
+        left[won] = 0
+    return trials[winners]
+
+
+def _refit(abc: Array, terms: Array, nearness: Array, reach: Array, pixel_rad: float) -> tuple[Array, ...]:
+    """Reweighted least squares on all curves at once; the first half are held straight.
+
+    The cut for outliers shrinks to each curve's own scatter, so a clean edge is fitted as finely as it allows.
+    """
+    products = (terms[:3, None] * terms).reshape(12, -1).T
+    ridge = np.tile(np.eye(3) * 1e-12, (len(abc), 1, 1))
+    ridge[: len(abc) // 2, 2, 2] = 1e30
+    cut = reach
+    miss, gradient = _residuals(abc, terms)
+    residual = miss / np.sqrt(gradient)
+    for _ in range(_REFITS):
+        weight = np.maximum(1 - (residual / cut) ** 2, 0) ** 2 * nearness
+        sums = ((weight / gradient) @ products).reshape(-1, 3, 4)
+        normal = sums[:, :, :3] + ridge
+        abc = np.linalg.solve(normal, sums[:, :, 3:])[:, :, 0]
+        miss, gradient = _residuals(abc, terms)
+        residual = miss / np.sqrt(gradient)
+        scatter = np.vecdot(weight, np.abs(residual)) / (weight.sum(axis=1) + 1e-30)
+        cut = np.minimum(np.maximum(4.5 * scatter, pixel_rad)[:, None], reach)
+    abc[: len(abc) // 2, 2] = 0
+    return abc, normal, residual, cut
+
+
+def _independent(residuals: Array) -> int:
+    """How many independent samples a run of residuals is worth: neighbours share their error until it changes sign."""
+    above = residuals > 0
+    return max(int(np.count_nonzero(above[1:] != above[:-1])), 1)
+
+
+def _curve(abc: Array, members: NDArray[np.intp], normal: Array, variance: float) -> Curve:
+    a, b, c = abc.tolist()
+    steepness = math.hypot(a, b) + 1e-12
+    root = math.sqrt(steepness**2 + 4 * c)
+    distance = 2 / (steepness + root)
+    slope = np.array([a / steepness, b / steepness, distance]) * (distance / root)
+    sigma = math.sqrt(abs(variance * slope @ np.linalg.solve(normal, slope)))
+    return Curve((a, b, c), members, distance, sigma, math.atan2(b, a), 2 * c / root)

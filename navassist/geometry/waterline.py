@@ -1,0 +1,91 @@
+"""The shoreline in the picture, from water logits."""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from navassist.geometry.camera import Array, Camera
+
+# Ranges come from the rows. More columns than this add time, not accuracy.
+MAX_COLUMNS = 320
+# Both are shares of the picture's height. Land along the bottom that is thinner than the first is no obstacle, and the
+# second is how far the bow's edge in a mask may stray from its outline.
+_RAGGED_BORDER = 0.04
+_BOW_MARGIN = 0.01
+_LAPLACIAN = np.array([[-1, -1, -1], [-1, 8, -1], [-1, -1, -1]], np.float32)
+
+
+def shore_pixels(water: NDArray[np.uint8]) -> np.ndarray:
+    """Nonzero at the water pixels that touch land: the eight-neighbour Laplacian of a 0/1 mask.
+
+    The mask is continued past the frame, so the frame's border is not shore.
+    """
+    return cv2.filter2D(water, -1, _LAPLACIAN, borderType=cv2.BORDER_REPLICATE)
+
+
+@dataclass(frozen=True, slots=True)
+class Waterline:
+    """Where land stands in the water: at most one point a column, the nearest, from port to starboard."""
+
+    pixels: Array
+    """N x 2, in pixels of the frame as it came."""
+    columns: NDArray[np.intp]
+    """Each point's column in the grid that was searched. Neighbours differ by 1."""
+    blocked: NDArray[np.bool_]
+    """Where something nearer still runs out of the bottom of the frame, so that its own waterline is not seen."""
+    step_px: float
+    """The height of one row of logits."""
+    water_share: float
+
+
+class WaterlineFinder:
+    """Finds the waterline in logits of one shape, for a camera that `for_frame` has sized."""
+
+    def __init__(self, camera: Camera, shape: tuple[int, ...]) -> None:
+        self.shape = shape
+        self._cell_px = np.array([camera.width, camera.height], float) / shape[::-1]
+        # A camera may be mounted on its side or upside down. The search needs the sky at the top.
+        self._turns = round(camera.roll_deg / 90) % 4
+        self._stride = math.ceil(shape[1 - self._turns % 2] / MAX_COLUMNS)
+
+        bow = np.zeros(shape, np.uint8)
+        if camera.bow_outline_px:
+            corners = (np.array(camera.bow_outline_px) + 0.5) / self._cell_px - 0.5
+            cv2.fillPoly(bow, [corners.round().clip(-1e6, 1e6).astype(np.int32)], 1)
+            margin = 2 * math.ceil(_BOW_MARGIN * min(shape)) + 1
+            bow[:] = cv2.dilate(bow, np.ones((margin, margin), np.uint8))
+        self._in_view = np.ascontiguousarray(1 - self._upright(bow))
+        rows = len(self._in_view)
+        self._nearest_rows = rows - 1 - self._in_view[::-1].argmax(axis=0) - math.ceil(_RAGGED_BORDER * rows)
+
+    def __call__(self, logits: NDArray[np.float32]) -> Waterline:
+        logits = self._upright(logits)
+        water = np.greater(logits, 0, order="C").view(np.uint8)
+        shore = shore_pixels(water) * self._in_view
+
+        # Of all the shore, only edges with land above them lie on the water: a post's sides and top do not.
+        above, columns = np.divmod(np.flatnonzero(shore[1:] != 0), water.shape[1])
+        facing = water[above, columns] == 0
+        lowest = np.full(water.shape[1], -1)
+        np.maximum.at(lowest, columns[facing], above[facing])
+        columns = np.flatnonzero(lowest >= 0)
+        rows = lowest[columns]
+
+        # The edge is where the logits cross zero. The limits keep a broken network's infinities out of it.
+        land, wet = np.fmax(logits[rows, columns], -1e4), np.fmin(logits[rows + 1, columns], 1e4)
+        x, y = columns * self._stride + self._stride // 2, rows + land / (land - wet)
+        last_y, last_x = self.shape[0] - 1, self.shape[1] - 1
+        cells = np.column_stack([(x, y), (y, last_y - x), (last_x - x, last_y - y), (last_x - y, x)][self._turns])
+        return Waterline(
+            pixels=(cells + 0.5) * self._cell_px - 0.5,
+            columns=columns,
+            blocked=water[np.maximum(self._nearest_rows[columns], rows + 1), columns] == 0,
+            step_px=float(self._cell_px[1 - self._turns % 2]),
+            water_share=cv2.countNonZero(water & self._in_view) / max(cv2.countNonZero(self._in_view), 1),
+        )
+
+    def _upright(self, grid: np.ndarray) -> np.ndarray:
+        return np.rot90(grid, -self._turns)[:, self._stride // 2 :: self._stride]

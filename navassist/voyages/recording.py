@@ -1,0 +1,69 @@
+"""A run that holds its own frames, camera and telemetry, so that replaying it gives the same advice."""
+
+import csv
+from pathlib import Path
+from typing import Self
+
+from navassist.frame import Frame, Telemetry
+from navassist.geometry.camera import Camera
+from navassist.voyages.folder import read_moment
+from navassist.voyages.run_folder import Run
+from navassist.voyages.telemetry import COLUMNS, FIELDS, read_rows
+from navassist.voyages.voyage import Moments, Voyage
+from navassist_models.errors import InputError
+from navassist_models.pictures import write_picture
+
+
+def _frame_path(folder: Path, index: int) -> Path:
+    return folder / "frames" / f"{index:06d}.png"
+
+
+class Recorder:
+    """Stores what the step is given, without loss, in the folder of a `RunWriter`."""
+
+    def __init__(self, folder: Path, camera: Camera | None) -> None:
+        (folder / "frames").mkdir()
+        if camera is not None:
+            camera.save(folder / "camera.yaml")
+        self._folder = folder
+        self._count = 0
+        self._file = (folder / "telemetry.csv").open("x", encoding="utf-8", newline="", buffering=1)
+        self._rows = csv.writer(self._file, lineterminator="\n")
+        self._rows.writerow(COLUMNS)
+
+    def add(self, frame: Frame, telemetry: Telemetry | None = None) -> None:
+        """One row of telemetry.csv, and the picture where there is one."""
+        if frame.image is not None:
+            write_picture(_frame_path(self._folder, self._count), frame.image)
+        values = [frame.t_s, *(getattr(telemetry, name, None) for name in FIELDS)]
+        self._rows.writerow(None if value is None else float(value) for value in values)
+        self._count += 1
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._file.close()
+
+
+def open_recording(folder: Path) -> Voyage:
+    """A recorded run as a voyage. Row i of its telemetry is frame i, and an empty cell stays unknown."""
+    info = Run(folder).info
+    if not (folder / "frames").is_dir():
+        raise InputError(f"{folder}: this run holds no frames; replay its source, {info.get('source')}")
+    times_s = [row["t_s"] for row in read_rows(folder / "telemetry.csv")]
+    if not times_s:
+        raise InputError(f"{folder / 'telemetry.csv'}: no rows, so the run has no frames")
+
+    def read() -> Moments:
+        for index, row in enumerate(read_rows(folder / "telemetry.csv")):
+            t_s = row.pop("t_s") - times_s[0]
+            yield read_moment(_frame_path(folder, index), t_s, Telemetry(**row))
+
+    return Voyage(
+        read,
+        duration_s=times_s[-1] - times_s[0],
+        names=[_frame_path(folder, index).stem for index in range(len(times_s))],
+        camera=Camera.load(folder / "camera.yaml") if (folder / "camera.yaml").exists() else None,
+        settings=info.get("settings", {}),
+    )
