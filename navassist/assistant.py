@@ -68,6 +68,11 @@ class Assistant:
         self._first_s = self._last_s = 0.0
         self._forget()
 
+    @property
+    def pitch_deg(self) -> float | None:
+        """The camera's pitch in use: the camera's own, or else the estimate from the banks so far."""
+        return _degrees(self._attitude.pitch_rad)
+
     def step(self, frame: Frame, telemetry: Telemetry | None = None) -> Advice:
         """The advice for one frame. Frames come in order of time, and `telemetry` is the hull's state at that time."""
         telemetry = _known(telemetry)

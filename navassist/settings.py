@@ -13,31 +13,31 @@ from navassist_models.yaml_files import Strict, read_mapping, validate
 class Settings(Strict):
     """The keys of `--settings FILE` and `--set key=value`. Each noise is a standard deviation."""
 
-    point_noise_deg: float = Field(0.5, gt=0, le=90)
+    point_noise_deg: float = Field(default=0.5, gt=0, le=90)
     """The least error of a vanishing point."""
-    point_spread_scale: float = Field(1.0, ge=0, le=100)
+    point_spread_scale: float = Field(default=1.0, ge=0, le=100)
     """Turns the network's spread into further error."""
-    turn_noise_dps: float = Field(4.0, gt=0, le=1000)
+    turn_noise_dps: float = Field(default=4.0, gt=0, le=1000)
     """How much the bearing's rate changes in a second, with no gyro."""
-    drift_noise_dps: float = Field(1.0, gt=0, le=1000)
+    drift_noise_dps: float = Field(default=1.0, gt=0, le=1000)
     """The same for the part that a gyro does not explain: bends, and its bias."""
-    gate_sigmas: float = Field(3.5, gt=0, le=1000)
+    gate_sigmas: float = Field(default=3.5, gt=0, le=1000)
     """A point further than this from the prediction is an outlier."""
-    recovery_frames: int = Field(3, ge=1)
+    recovery_frames: int = Field(default=3, ge=1)
     """So many outliers in a row that agree with each other replace the filter's track."""
-    point_expiry_s: float = Field(1.0, gt=0, le=30)
+    point_expiry_s: float = Field(default=1.0, gt=0, le=30)
     """How long the bearing outlives the last accepted point."""
 
-    steer_gain: float = Field(1.0, gt=0, le=100)
-    max_steer_deg: float = Field(45.0, gt=0, le=180)
+    steer_gain: float = Field(default=1.0, gt=0, le=100)
+    max_steer_deg: float = Field(default=45.0, gt=0, le=180)
 
-    edge_noise_px: float = Field(1.0, gt=0, le=100)
+    edge_noise_px: float = Field(default=1.0, gt=0, le=100)
     """The error of the water's edge, in pixels of a picture 640 wide."""
-    imu_attitude_noise_deg: float = Field(0.2, ge=0, le=45)
+    imu_attitude_noise_deg: float = Field(default=0.2, ge=0, le=45)
     """The error of the camera's pitch and roll when telemetry gives the hull's."""
-    attitude_noise_deg: float = Field(0.4, ge=0, le=45)
+    attitude_noise_deg: float = Field(default=0.4, ge=0, le=45)
     """The same without telemetry."""
-    max_range_error: float = Field(0.5, gt=0, le=1)
+    max_range_error: float = Field(default=0.5, gt=0, le=1)
     """A distance whose deviation is more than this share of it is unknown."""
 
 

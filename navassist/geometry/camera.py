@@ -41,6 +41,11 @@ def rotation(yaw_rad: float, pitch_up_rad: float, roll_rad: float) -> Array:
     )
 
 
+def same_aspect(size: tuple[int, ...], other: tuple[int, ...]) -> bool:
+    """Whether one width and height is the other, scaled."""
+    return abs(size[0] * other[1] / (size[1] * other[0]) - 1) <= ASPECT_TOLERANCE
+
+
 def _not_yes_or_no(value: object) -> object:
     if isinstance(value, bool):
         raise ValueError("expected a number")
@@ -56,21 +61,21 @@ class Camera(Strict):
     The projections need a field of view, and work in pixels of `width` x `height`: call `for_frame` first.
     """
 
-    width: int | None = Field(None, gt=1)
-    height: int | None = Field(None, gt=1)
-    fx: Number | None = Field(None, gt=0)
-    fy: Number | None = Field(None, gt=0)
+    width: int | None = Field(default=None, gt=1)
+    height: int | None = Field(default=None, gt=1)
+    fx: Number | None = Field(default=None, gt=0)
+    fy: Number | None = Field(default=None, gt=0)
     cx: Number | None = None
     cy: Number | None = None
-    hfov_deg: Number | None = Field(None, ge=5, lt=180)
+    hfov_deg: Number | None = Field(default=None, ge=5, lt=180)
     distortion: tuple[Number, ...] = ()
-    height_m: Number | None = Field(None, gt=0, le=100)
-    height_sigma_m: Number | None = Field(None, ge=0)
-    pitch_deg: Number | None = Field(None, gt=-90, lt=90)
+    height_m: Number | None = Field(default=None, gt=0, le=100)
+    height_sigma_m: Number | None = Field(default=None, ge=0)
+    pitch_deg: Number | None = Field(default=None, gt=-90, lt=90)
     """Positive looking down."""
-    roll_deg: Number = Field(0.0, ge=-180, le=180)
-    yaw_deg: Number = Field(0.0, ge=-180, le=180)
-    latency_s: Number = Field(0.0, ge=0, le=5)
+    roll_deg: Number = Field(default=0.0, ge=-180, le=180)
+    yaw_deg: Number = Field(default=0.0, ge=-180, le=180)
+    latency_s: Number = Field(default=0.0, ge=0, le=5)
     """How long before its time a picture was taken."""
     bow_outline_px: tuple[tuple[Number, Number], ...] = ()
     """The corners of the part of the picture that the own boat fills."""
@@ -108,7 +113,7 @@ class Camera(Strict):
         """This camera in the pixels of a frame of that size. Another aspect is refused: it may have been cropped."""
         own_width, own_height = self.width or width, self.height or height
         x_scale, y_scale = width / own_width, height / own_height
-        if abs(x_scale / y_scale - 1) > ASPECT_TOLERANCE:
+        if not same_aspect((width, height), (own_width, own_height)):
             raise InputError(
                 f"the camera's figures hold for {own_width}x{own_height}, but the frames are {width}x{height}, "
                 "which is another aspect"

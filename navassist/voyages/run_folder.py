@@ -40,6 +40,8 @@ class RunWriter:
         self.folder = folder
         self.summary = Summary()
         self.results: dict[str, Any] = {}
+        self.totals: dict[str, Any] = {}
+        """The contents of summary.json, once the block has ended."""
         self._advice = (folder / "advice.jsonl").open("x", encoding="utf-8", buffering=1)
 
     def write(self, advice: Advice, telemetry: Telemetry | None = None) -> None:
@@ -52,8 +54,8 @@ class RunWriter:
 
     def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None) -> None:
         self._advice.close()
-        summary = {"complete": kind is None} | self.summary.to_dict() | self.results
-        (self.folder / "summary.json").write_text(json.dumps(summary, indent=2) + "\n", encoding="utf-8")
+        self.totals = {"complete": kind is None} | self.summary.to_dict() | self.results
+        (self.folder / "summary.json").write_text(json.dumps(self.totals, indent=2) + "\n", encoding="utf-8")
 
 
 class Run:

@@ -123,3 +123,28 @@ class Summary:
             "gyro_agreement": self._gyro.value(),
             "nearest": {name: round(self._nearest_m[name], 3) if self._known[name] else None for name in DISTANCES},
         }
+
+
+def describe(summary: dict[str, Any]) -> list[str]:
+    """The contents of a summary.json in a few lines, for a person."""
+    available, ending = summary["available"], "" if summary["complete"] else " (stopped early)"
+    states = ", ".join(f"{count} {status}" for status, count in summary["status"].items())
+    lines = [f"{summary['frames']} frames over {summary['duration_s']:.1f} s{ending}: {states}"]
+
+    in_degrees = available["channel_bearing_deg"] > 0
+    what, key = ("Bearing", "channel_bearing_deg") if in_degrees else ("Vanishing point", "vanishing_point_px")
+    unit, jitter = ("degrees", summary["jitter_deg"]) if in_degrees else ("px", summary["jitter_px"])
+    lines.append(f"{what} on {available[key]:.0%} of frames")
+    if None not in jitter.values():
+        lines[-1] += f"; jitter {jitter['raw']:.2f} {unit} raw, {jitter['smoothed']:.2f} smoothed"
+    if gyro := summary["gyro_agreement"]:
+        lines.append(f"Against the gyro: {gyro['rms_difference_dps']:.2f} degrees/s apart")
+        if gyro["correlation"] is not None:
+            lines[-1] += f", correlation {gyro['correlation']:.2f}, gain {gyro['gain']:.2f}"
+    for name, nearest_m in summary["nearest"].items():
+        if nearest_m is not None:
+            side = name.removesuffix("_m").capitalize()
+            lines.append(f"{side} distance on {available[name]:.0%} of frames, nearest {nearest_m:.1f} m")
+    if unreadable := summary.get("unreadable_frames"):
+        lines.append(f"Unreadable frames: {unreadable}, the first being {summary['problems'][0]}")
+    return lines + [f"Note: {note}" for note in summary.get("notes", ())]

@@ -1,14 +1,17 @@
 """What every kind of source is read into."""
 
 from collections.abc import Callable, Generator
-from dataclasses import dataclass, field
-from typing import Any
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 from navassist.frame import Frame, Telemetry
 from navassist.geometry.camera import Camera
+from navassist.voyages.telemetry import TelemetryLog
 
 ASSUMED_FPS = 10.0
 MAX_FRAME_PIXELS = 8192 * 4320
+_LONGEST_VOYAGE_S = 7 * 86400.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +44,25 @@ class Voyage:
 
     def __iter__(self) -> Moments:
         return self.read()
+
+    def overlaps(self, log: TelemetryLog, start_s: float) -> bool:
+        """Whether a log, whose clock reads `start_s` at the first frame, covers any of the voyage."""
+        duration_s = _LONGEST_VOYAGE_S if self.duration_s is None else self.duration_s
+        return log.start_s <= start_s + duration_s and log.end_s >= start_s
+
+    def with_telemetry(self, log: TelemetryLog, start_s: float) -> Self:
+        """The same frames, with telemetry from a log whose clock reads `start_s` at the first."""
+
+        def read() -> Moments:
+            with closing(self.read()) as moments:
+                for moment in moments:
+                    yield replace(moment, telemetry=log.at(start_s + moment.frame.t_s))
+
+        notes = list(self.notes)
+        if log.start_s > start_s + 1 or log.end_s < start_s + (self.duration_s or 0) - 1:
+            covered = f"{log.start_s - start_s:.1f} to {log.end_s - start_s:.1f} s"
+            notes.append(f"The telemetry covers only {covered} from the first frame.")
+        return replace(self, read=read, notes=notes)
 
 
 def rate_note(fps: float | None, *, has_times: bool) -> list[str]:

@@ -1,0 +1,96 @@
+"""A video or GIF as a voyage, timed by its frames' own timestamps: a header's frame rate is often wrong."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import av
+import numpy as np
+from av.container import InputContainer
+from av.video.reformatter import VideoReformatter
+
+from navassist.frame import Frame
+from navassist.voyages.voyage import ASSUMED_FPS, MAX_FRAME_PIXELS, Moment, Moments, Voyage, rate_note
+from navassist_models.errors import InputError
+
+# FFmpeg would show a text file as a terminal's screen.
+_TEXT_FORMATS = {"tty", "bin", "xbin", "adf", "idf"}
+
+
+def open_video(path: Path, fps: float | None) -> Voyage:
+    with _open(path) as container:
+        stream = container.streams.video[0]
+        if stream.width * stream.height > MAX_FRAME_PIXELS:
+            raise InputError(f"{path}: {stream.width}x{stream.height} is over the limit of {MAX_FRAME_PIXELS:,} pixels")
+        has_times = not container.format.flags & av.format.Flags.no_timestamps.value
+        duration_s = _duration_s(container) if has_times else None
+    step_s = 1 / (fps or ASSUMED_FPS)
+
+    def read() -> Moments:
+        reformatter = VideoReformatter()
+        first_s, stamp_s, t_s, gap_s = None, None, 0.0, step_s
+        with _open(path) as container:
+            for index, (decoded, stamp_s) in enumerate(_decode(container)):
+                if first_s is None and stamp_s is not None and has_times:
+                    first_s = stamp_s - index * step_s
+                if index:
+                    timed = first_s is not None and stamp_s is not None
+                    before_s, t_s = t_s, max(stamp_s - first_s, t_s) if timed else t_s + step_s
+                    gap_s = t_s - before_s
+                if isinstance(decoded, str):
+                    yield Moment(Frame(None, t_s, str(index)), problem=f"{path}: frame {index}: {decoded}")
+                else:
+                    picture = reformatter.reformat(decoded, format="bgr24", threads=1).to_ndarray()
+                    upright = np.ascontiguousarray(np.rot90(picture, round(decoded.rotation / 90)), np.uint8)
+                    yield Moment(Frame(upright, t_s, str(index)))
+        if duration_s and stamp_s is not None and stamp_s + gap_s < min(0.9 * duration_s, duration_s - 1):
+            raise InputError(f"{path}: cut short or damaged: it ends at {t_s:.1f} s of {duration_s:.1f} s")
+
+    return Voyage(read, duration_s, notes=rate_note(fps, has_times=has_times))
+
+
+def _open(path: Path) -> InputContainer:
+    if path.stat().st_size == 0:
+        raise InputError(f"{path}: the file is empty")
+    try:
+        # A playlist could otherwise make FFmpeg fetch from the network.
+        container = av.open(str(path.absolute()), options={"protocol_whitelist": "file"}, metadata_errors="replace")
+    except av.FFmpegError as error:
+        cause = error.strerror if isinstance(error, PermissionError) else f"damaged, or not a video ({error.strerror})"
+        raise InputError(f"{path}: {cause}") from None
+    videos = container.streams.video
+    if not videos or videos[0].codec_context is None or container.format.name in _TEXT_FORMATS:
+        container.close()
+        raise InputError(f"{path}: holds no video that can be decoded")
+    return container
+
+
+def _duration_s(container: InputContainer) -> float | None:
+    stream = container.streams.video[0]
+    if stream.duration and stream.time_base:
+        return float(stream.duration * stream.time_base)
+    # The whole file's length may be that of its sound.
+    return container.duration / av.time_base if container.duration and len(container.streams) == 1 else None
+
+
+def _decode(container: InputContainer) -> Iterator[tuple[av.VideoFrame | str, float | None]]:
+    """Each frame, or the reason why it is lost, with its timestamp."""
+    stream = container.streams.video[0]
+    # A decoder gives frames out later than it takes them in, so a lost one waits for its turn.
+    lost: list[tuple[float, str]] = []
+    try:
+        for packet in container.demux(stream):
+            try:
+                frames = stream.decode(packet)
+            except av.FFmpegError as error:
+                if packet.pts is None or packet.time_base is None:
+                    yield f"damaged ({error.strerror})", None
+                else:
+                    lost = sorted([*lost, (float(packet.pts * packet.time_base), f"damaged ({error.strerror})")])
+                continue
+            for frame in frames:
+                while lost and lost[0][0] <= (frame.time or 0.0):
+                    yield lost.pop(0)[::-1]
+                yield "damaged" if frame.is_corrupt else frame, frame.time
+    except av.FFmpegError as error:
+        raise InputError(f"{container.name}: damaged ({error.strerror})") from None
+    yield from (entry[::-1] for entry in lost)
