@@ -1,25 +1,21 @@
 """Pictures of a world from a boat's camera."""
 
+import math
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from navassist.geometry.camera import Camera
+from navassist_sim.render.atmosphere import Atmosphere
+from navassist_sim.render.bodies import Bodies
+from navassist_sim.render.land import Land
+from navassist_sim.render.lens import Lens
+from navassist_sim.render.panorama import Pose, Projection
+from navassist_sim.render.styles import Wardrobe
+from navassist_sim.render.water import Water
 from navassist_sim.world import Weather, World
-
-
-@dataclass(frozen=True, slots=True)
-class Pose:
-    """Where the camera is, and the attitude of the hull that carries it: pitch is bow up, roll is starboard down."""
-
-    east_m: float
-    north_m: float
-    heading_rad: float
-    pitch_rad: float = 0.0
-    roll_rad: float = 0.0
-    heave_m: float = 0.0
-    """How far the camera is above its height at rest."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,9 +41,32 @@ class View:
 class Renderer:
     """Draws one world in one weather. The same seed, pose and time give the same picture."""
 
-    def __init__(self, world: World, camera: Camera, weather: Weather, seed: int) -> None:
-        self.world, self.camera, self.weather, self.seed = world, camera, weather, seed
+    def __init__(self, world: World, camera: Camera, weather: Weather, seed: int, dusk: bool = False) -> None:
+        # Each part has its own stream, so that a change of weather or camera leaves the banks as they were.
+        air, water, textures, land, self._lens_seed = np.random.SeedSequence(seed).spawn(5)
+        self._world, self._weather, self._dusk = world, weather, dusk
+        self.atmosphere = Atmosphere(weather, dusk, np.random.default_rng(air))
+        self._water = Water(weather, self.atmosphere, np.random.default_rng(water))
+        wardrobe = Wardrobe(world, self._water.colour, np.random.default_rng(textures))
+        self._land = Land(world, wardrobe, self.atmosphere, np.random.default_rng(land))
+        self._bodies = Bodies(world, wardrobe, self.atmosphere)
+        self.mount(camera)
+
+    def mount(self, camera: Camera) -> None:
+        """Changes the camera, and keeps the world's textures."""
+        self._projection = Projection(camera)
+        self._lens = Lens(self._projection, self._weather, self._dusk, np.random.default_rng(self._lens_seed))
 
     def render(self, pose: Pose, t_s: float) -> View:
         """What the camera sees."""
-        raise NotImplementedError
+        panorama, columns, rows = self._projection(pose)
+        canvas = self._land.draw(panorama)
+        self._water.draw(canvas, self._bodies.draw(canvas), t_s)
+        cv2.insertChannel(canvas.water, canvas.scene, 3)
+        seen = cv2.remap(canvas.scene, columns, rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        coverage = cv2.extractChannel(seen, 3)
+        picture = self._lens.develop(cv2.cvtColor(seen, cv2.COLOR_BGRA2BGR), coverage, t_s)
+        looking_rad = pose.heading_rad + math.radians(self._projection.camera.yaw_deg)
+        channel_rad = self._world.channel_rad(pose.east_m, pose.north_m, looking_rad)
+        point = None if channel_rad is None else self._projection.horizon_px(pose, channel_rad)
+        return View(np.asarray(picture, np.uint8), np.asarray(coverage, np.uint8), point)

@@ -56,7 +56,7 @@ class Centreline:
             math.atan2(east, north),
         )
 
-    def chord_rad(self, along_m: float) -> float:
-        """The direction from the line's point at a distance along it to the one 30 m further on."""
-        here, there = self.pose_at(along_m), self.pose_at(along_m + CHORD_M)
+    def chord_rad(self, along_m: float, chord_m: float = CHORD_M) -> float:
+        """The direction from the line's point at a distance along it to the one `chord_m` further on."""
+        here, there = self.pose_at(along_m), self.pose_at(along_m + chord_m)
         return math.atan2(there[0] - here[0], there[1] - here[1])

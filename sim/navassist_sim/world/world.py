@@ -75,15 +75,20 @@ class World:
         """From bank to bank."""
         return self.bank_m(along_m, "port") + self.bank_m(along_m, "starboard")
 
-    def channel_rad(self, east_m: float, north_m: float) -> float | None:
-        """Where the channel leads from a position: the 30 m chord. None in open water, and within 30 m of a dead end."""
-        along_m = self.centreline.locate(east_m, north_m).along_m
-        if self.dead_end and along_m + CHORD_M > self.centreline.length_m:
+    def channel_rad(self, east_m: float, north_m: float, looking_rad: float | None = None) -> float | None:
+        """Where the channel leads from a position: the 30 m chord. None in open water and within 30 m of a dead end.
+
+        For someone looking back along the waterway, it is the chord that leads back.
+        """
+        here = self.centreline.locate(east_m, north_m)
+        back = looking_rad is not None and math.cos(looking_rad - here.tangent_rad) < 0
+        chord_m = -CHORD_M if back else CHORD_M
+        if self.dead_end and here.along_m + chord_m > self.centreline.length_m:
             return None
         # One wide cross-section may be a junction on a map, so it takes three to make open water.
-        if all(self.width_m(along_m + ahead) > OPEN_WATER_M for ahead in (0, CHORD_M / 2, CHORD_M)):
+        if all(self.width_m(here.along_m + share * chord_m) > OPEN_WATER_M for share in (0, 0.5, 1)):
             return None
-        return self.centreline.chord_rad(along_m)
+        return self.centreline.chord_rad(here.along_m, chord_m)
 
     def geojson(self, origin_lonlat: tuple[float, float] | None = None) -> dict[str, Any]:
         """The water, centreline and structures: in longitude and latitude about an origin, or else in metres."""

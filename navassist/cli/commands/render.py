@@ -1,0 +1,41 @@
+"""`navassist render`."""
+
+import os
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+class Styles(StrEnum):
+    """Which bank styles a set may use."""
+
+    TRAINING = "training"
+    HELD_OUT = "held-out"
+
+
+def render(
+    out: Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder.")],
+    count: Annotated[int, typer.Option(min=1, max=1_000_000, help="How many pictures.")] = 1000,
+    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Another seed gives other worlds.")] = 0,
+    styles: Annotated[Styles, typer.Option(help="Held-out styles are for measuring, not training.")] = Styles.TRAINING,
+    photos: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Takes a third of the banks from this folder's images/ and masks/."),
+    ] = None,
+    recording: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Uses only photos named NAME_...; may be repeated.")
+    ] = None,
+    jobs: Annotated[int | None, typer.Option(min=1, max=256, help="Processes; by default one a core.")] = None,
+) -> None:
+    """Render pictures of random waterways, with exact water masks and vanishing points."""
+    from rich.progress import Progress
+
+    from navassist_sim.labelled_sets import LabelledSet, write_set
+
+    wanted = LabelledSet(out, count, seed, styles is Styles.HELD_OUT, photos, tuple(recording or ()))
+    with Progress(transient=True) as progress:
+        task = progress.add_task("Rendering", total=count)
+        write_set(wanted, jobs or os.cpu_count() or 1, lambda frames: progress.advance(task, frames))
+    print(f"Wrote {count:,} labelled pictures to {out}")

@@ -1,0 +1,134 @@
+"""Writing rendered pictures with exact water masks and vanishing points, as a folder that training reads."""
+
+import csv
+import math
+import multiprocessing
+from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+import cv2
+import numpy as np
+
+from navassist.geometry.camera import Camera
+from navassist_models import materials
+from navassist_models.errors import InputError
+from navassist_models.pictures import write_picture
+from navassist_sim import random_scenes
+from navassist_sim.render import Pose, Renderer, View
+from navassist_sim.render.panorama import Panorama
+from navassist_sim.render.photos import PhotoBanks
+from navassist_sim.render.raycast import Outline
+from navassist_sim.world import Banks, World
+from navassist_sim.world.specs import HELD_OUT_STYLES, TRAINING_STYLES, WEATHERS
+
+FRAMES_A_WORLD = 20
+FIRST_TRAINING_SEED = 2**64
+"""Training worlds take their seeds from here up, which is beyond any seed that a scenario accepts."""
+_PHOTO_SHARE = 0.35
+_USUAL_CAMERA_SHARE = 0.4
+
+Kind = Literal["channel", "none", "unsure"]
+
+
+@dataclass(frozen=True, slots=True)
+class LabelledSet:
+    """What to write, and where. The same values give the same files, with any number of processes."""
+
+    folder: Path
+    count: int
+    seed: int = 0
+    held_out: bool = False
+    photos: Path | None = None
+    recordings: Sequence[str] = ()
+
+
+def write_set(wanted: LabelledSet, jobs: int = 1, advance: Callable[[int], object] = lambda frames: None) -> None:
+    """Writes `images/`, `masks/` and `vanishing_points.csv`. `advance` is told of each batch of frames that is done."""
+    if wanted.folder.exists() and any(wanted.folder.iterdir()):
+        raise InputError(f"{wanted.folder}: is not empty; give a new folder")
+    if wanted.photos:
+        PhotoBanks(wanted.photos, wanted.recordings).texture(np.random.default_rng(0))
+    elif wanted.recordings:
+        raise InputError("--recording needs --photos")
+    for part in ("images", "masks"):
+        (wanted.folder / part).mkdir(parents=True)
+    worlds = range(math.ceil(wanted.count / FRAMES_A_WORLD))
+    pool = ProcessPoolExecutor(min(jobs, len(worlds)), multiprocessing.get_context("spawn"), cv2.setNumThreads, (1,))
+    try:
+        with (wanted.folder / "vanishing_points.csv").open("w", newline="") as file:
+            table = csv.writer(file, lineterminator="\n")
+            table.writerow(["image", "kind", "x", "y", "confidence"])
+            for rows in pool.map(partial(write_world, wanted), worlds):
+                table.writerows(rows)
+                file.flush()
+                advance(len(rows))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def write_world(wanted: LabelledSet, index: int) -> list[list[str]]:
+    """Writes the pictures and masks of one world, and gives their rows of the table."""
+    rng = np.random.default_rng([wanted.seed, index, wanted.held_out])
+    seed = int(rng.integers(2**32)) + (0 if wanted.held_out else FIRST_TRAINING_SEED)
+    styles = HELD_OUT_STYLES if wanted.held_out else TRAINING_STYLES
+    walls = materials.HELD_OUT_MATERIALS if wanted.held_out else ("concrete",) * 3 + materials.TRAINING_MATERIALS
+    style = styles[rng.integers(len(styles))]
+    banks = Banks(style=style)
+    if wanted.photos and rng.random() < _PHOTO_SHARE:
+        banks = Banks(style=style, photos=wanted.photos, recordings=list(wanted.recordings))
+    waterway = random_scenes.random_waterway(rng)
+    world = World(waterway, banks, random_scenes.random_obstacles(rng, waterway, walls), seed)
+    shore, renderer, rows = Outline(world.water), None, []
+    name = f"{'photo' if banks.photos else style.replace('_', '-')}-{wanted.seed}-{index:05d}"
+    for number in range(min(FRAMES_A_WORLD, wanted.count - index * FRAMES_A_WORLD)):
+        if number % 5 == 0:
+            usual = rng.random() < _USUAL_CAMERA_SHARE + 0.1
+            camera = random_scenes.random_camera(rng, usual)
+            if renderer is None:
+                renderer = Renderer(world, camera, WEATHERS[rng.integers(len(WEATHERS))], seed, rng.random() < 0.1)
+            else:
+                renderer.mount(camera)
+        assert renderer is not None
+        pose = random_scenes.random_pose(rng, world, lane_keeping=usual and rng.random() < 0.8)
+        view = renderer.render(pose, rng.uniform(0, 100))
+        stem = f"{name}_{number:02d}"
+        jpeg = cv2.imencode(".jpg", view.picture, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(70, 96))])[1]
+        (wanted.folder / "images" / f"{stem}.jpg").write_bytes(jpeg.tobytes())
+        write_picture(wanted.folder / "masks" / f"{stem}.png", view.water * np.uint8(255))
+        kind = point_kind(world, shore, camera, pose, view, renderer.atmosphere.haze_m)
+        point = [f"{value:.2f}" for value in view.vanishing_point_px or ()] if kind == "channel" else ["", ""]
+        rows.append([f"{stem}.jpg", kind, *point, "high"])
+    return rows
+
+
+def point_kind(world: World, shore: Outline, camera: Camera, pose: Pose, view: View, haze_m: float) -> Kind:
+    """Whether a picture shows where the channel leads. A band of `unsure` keeps like pictures from unlike labels."""
+    water_share = cv2.mean(view.coverage)[0] / 255
+    here = world.centreline.locate(pose.east_m, pose.north_m)
+    width_m = world.width_m(here.along_m)
+    if water_share < 0.01 or width_m > 90:
+        return "none"
+    rows, columns = view.coverage.shape
+    half_rad = math.atan(camera.rays((columns - 1, rows / 2))[0])
+    edges_rad = (pose.heading_rad - half_rad, pose.heading_rad + half_rad)
+    fan = Panorama((pose.east_m, pose.north_m), 1.0, edges_rad, (0, 0), 60)
+    sight_m = shore.cast(fan).range_m
+    onward = math.cos(pose.heading_rad - here.tangent_rad) > 0
+    to_end_m = world.centreline.length_m - here.along_m if world.dead_end and onward else math.inf
+    channel_rad = world.channel_rad(pose.east_m, pose.north_m, pose.heading_rad)
+    if channel_rad is None:
+        return "none" if to_end_m < 25 and sight_m.max() < 30 + width_m else "unsure"
+    off_rad = abs(math.remainder(channel_rad - pose.heading_rad, math.tau))
+    if view.vanishing_point_px is None:
+        # A long view without the point is a side channel, or the channel's own end of the picture.
+        facing_bank = off_rad > half_rad + math.radians(8) and sight_m.max() < 25 + 4 * width_m
+        down_a_junction = bool(world.waterway.junctions) and sight_m.max() > 15 + 2 * width_m
+        return "none" if (facing_bank and not down_a_junction) or sight_m.max() < 6 else "unsure"
+    around = np.abs((fan.azimuths_rad - channel_rad + math.pi) % math.tau - math.pi) < math.radians(12)
+    in_sight = around.any() and sight_m[around].max() > 20 and water_share > 0.05
+    clear = width_m < min(65, 0.7 * haze_m) and to_end_m > 38 and abs(here.cross_track_m) < width_m / 2
+    return "channel" if in_sight and clear and off_rad < half_rad - math.radians(1.5) else "unsure"

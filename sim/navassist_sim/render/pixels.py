@@ -1,0 +1,46 @@
+"""Small operations on whole pictures. Layers are 8-bit with four channels, which OpenCV resamples fastest."""
+
+import cv2
+import numpy as np
+
+
+def noise(rng: np.random.Generator, rows: int, columns: int, cell_rows: float, cell_columns: float) -> np.ndarray:
+    """Smooth noise of about unit deviation that tiles both ways, with features of the given size in pixels."""
+    down, across = (int(np.clip(size / cell, 1, size)) for size, cell in ((rows, cell_rows), (columns, cell_columns)))
+    grid = np.pad(rng.standard_normal((down, across), np.float32), 2, "wrap")
+    top, left = round(2 * rows / down), round(2 * columns / across)
+    field = cv2.resize(grid, (columns + 2 * left, rows + 2 * top), interpolation=cv2.INTER_CUBIC)
+    return field[top:-top, left:-left]
+
+
+def hsv(hue_deg: float, saturation: float, value: float) -> np.ndarray:
+    """A colour as BGR from 0 to 255."""
+    return cv2.cvtColor(np.array([[[hue_deg % 360, saturation, value]]], np.float32), cv2.COLOR_HSV2BGR)[0, 0] * 255
+
+
+def to_bytes(values: np.ndarray, scale: float = 1.0) -> np.ndarray:
+    """Scaled, rounded and clipped to 8 bits."""
+    return cv2.convertScaleAbs(np.maximum(values, 0), alpha=scale)
+
+
+def spread(share: np.ndarray) -> np.ndarray:
+    """One channel repeated in all four."""
+    return cv2.merge([share] * 4)
+
+
+def scaled(picture: np.ndarray, gain: np.ndarray, unit: int = 255) -> np.ndarray:
+    """A picture times an 8-bit gain, in which `unit` means one."""
+    return cv2.multiply(picture, gain, scale=1 / unit)
+
+
+def mix(under: np.ndarray, over: np.ndarray, share: np.ndarray) -> np.ndarray:
+    """Two layers blended by one 8-bit channel, in which 255 is all of `over`."""
+    share = spread(share)
+    return cv2.add(scaled(under, ~share), scaled(over, share))
+
+
+def filled(colour: np.ndarray, rows: int, columns: int) -> np.ndarray:
+    """A layer of one BGR colour, or of one for each column. Its fourth channel is zero."""
+    line = np.zeros((1, columns, 4), np.uint8)
+    line[..., :3] = np.clip(colour, 0, 255)
+    return cv2.repeat(line, rows, 1)

@@ -1,0 +1,162 @@
+"""What the level ray of each of a panorama's columns meets: outlines, trees, and convex bodies."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+from scipy.spatial import KDTree
+from shapely.geometry.base import BaseGeometry
+
+from navassist_sim.render.panorama import Panorama
+from navassist_sim.world.outline import SIGHT_M
+
+NOTHING_M = 1e5
+"""The range in a column that meets nothing."""
+TOUCHING_M = 0.01
+_TREE_SIGHT_M = 250.0
+
+
+@dataclass(frozen=True, slots=True)
+class Hits:
+    """An upright surface, with one value for each column."""
+
+    range_m: np.ndarray
+    along_m: np.ndarray
+    """The position on the surface, sideways."""
+    normal: np.ndarray
+    """East and north of the way it faces."""
+
+
+def _cross(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    return a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0]
+
+
+def _covered(panorama: Panorama, first: np.ndarray, last: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Every pair of a span's index and a whole column within that span."""
+    turn = math.tau * panorama.px_per_rad
+    shifts = np.array([[-turn], [0], [turn]])
+    starts = np.maximum(np.ceil(first + shifts - 1e-6), 0).astype(np.intp).ravel()
+    stops = np.minimum(np.floor(last + shifts + 1e-6) + 1, panorama.columns).astype(np.intp).ravel()
+    counts = np.maximum(stops - starts, 0)
+    spans = np.repeat(np.arange(len(starts)), counts)
+    return spans % max(len(first), 1), np.arange(len(spans)) - (np.cumsum(counts) - counts - starts)[spans]
+
+
+def _nearest(panorama: Panorama, columns: np.ndarray, ranges_m: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The least range in each column, and which of the pairs have it."""
+    least_m = np.full(panorama.columns, NOTHING_M)
+    np.minimum.at(least_m, columns, ranges_m)
+    return least_m, np.flatnonzero(ranges_m == least_m[columns])
+
+
+class Outline:
+    """The edge of an area, seen from within."""
+
+    def __init__(self, area: BaseGeometry) -> None:
+        self._area = area
+        shapely.prepare(area)
+        # Normalised rings run with the area to their right, so a visible edge runs from left to right.
+        points, ring = shapely.get_coordinates(
+            shapely.get_rings(shapely.get_parts(area.normalize())), return_index=True
+        )
+        edges = np.stack([points[:-1], points[1:]], axis=1)[ring[:-1] == ring[1:]]
+        self._starts, self._steps = edges[:, 0], edges[:, 1] - edges[:, 0]
+        lengths = np.maximum(np.hypot(*self._steps.T), 1e-9)
+        self._units, self._along_m = self._steps / lengths[:, None], np.cumsum(lengths) - lengths
+        self._tree = shapely.STRtree(shapely.linestrings(edges))
+
+    def cast(self, panorama: Panorama) -> Hits:
+        """The nearest edge in each column. From outside the area, the eye is up against a wall."""
+        if not shapely.contains_xy(self._area, *panorama.eye_m):
+            return Hits(np.full(panorama.columns, TOUCHING_M), panorama.azimuths_rad * TOUCHING_M, -panorama.rays)
+        near = self._tree.query(shapely.box(*(panorama.eye_m - SIGHT_M), *(panorama.eye_m + SIGHT_M)))
+        near = near[_cross(self._starts[near] - panorama.eye_m, self._steps[near]) < 0]
+        starts, units = self._starts[near] - panorama.eye_m, self._units[near]
+        ends = starts + self._steps[near]
+        first = panorama.column_of(np.arctan2(*starts.T))
+        widths = np.arctan2(_cross(ends, starts), (starts * ends).sum(axis=1)) * panorama.px_per_rad
+        edges, columns = _covered(panorama, first, first + widths)
+        ranges_m = _cross(starts, units)[edges] / np.minimum(_cross(panorama.rays[columns], units[edges]), -1e-12)
+        range_m, winners = _nearest(panorama, columns, ranges_m)
+        edges, columns = edges[winners], columns[winners]
+        along_m, normal = np.zeros(panorama.columns), -panorama.rays
+        from_start = panorama.rays[columns] * range_m[columns, None] - starts[edges]
+        along_m[columns] = self._along_m[near[edges]] + (from_start * units[edges]).sum(axis=1)
+        normal[columns] = units[edges, ::-1] * (1, -1)
+        return Hits(np.maximum(range_m, TOUCHING_M), along_m, normal)
+
+
+class Grove:
+    """Trees as flat pictures that always face the eye."""
+
+    def __init__(self, places_m: np.ndarray, radii_m: np.ndarray) -> None:
+        self._places_m, self._radii_m, self._tree = places_m, radii_m, KDTree(places_m)
+
+    def cast(self, panorama: Panorama, depth: int) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+        """For the nearest few trees in each column, farthest first: range, which tree, and how far across it (0 to 1)."""
+        near = np.array(self._tree.query_ball_point(panorama.eye_m, _TREE_SIGHT_M), np.intp)
+        if not len(near):
+            return []
+        offsets = self._places_m[near] - panorama.eye_m
+        distances_m, middles = np.hypot(*offsets.T), panorama.column_of(np.arctan2(*offsets.T))
+        halves = np.arctan2(self._radii_m[near], distances_m) * panorama.px_per_rad
+        trees, columns = _covered(panorama, middles - halves, middles + halves)
+        ranges_m, layers = distances_m[trees], []
+        for _ in range(depth):
+            range_m, winners = _nearest(panorama, columns, ranges_m)
+            tree, across = np.zeros(panorama.columns, np.intp), np.zeros(panorama.columns)
+            won, at = trees[winners], columns[winners]
+            tree[at], across[at] = near[won], np.clip(0.5 + (at - middles[won]) / (2 * halves[won]), 0, 1)
+            layers.append((range_m, tree, across))
+            ranges_m[winners] = np.inf
+        return layers[::-1]
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """The columns whose rays pass through a convex outline."""
+
+    columns: slice
+    share: np.ndarray
+    """How much of each column's width it fills."""
+    entry: Hits
+    exit_m: np.ndarray
+
+
+class Convex:
+    """A convex outline, seen from outside or within."""
+
+    def __init__(self, outline: shapely.Polygon) -> None:
+        points = shapely.get_coordinates(outline.normalize())
+        self._corners, steps = points[:-1], np.diff(points, axis=0)
+        lengths = np.hypot(*steps.T)
+        self._units, self._along_m = steps / lengths[:, None], np.cumsum(lengths) - lengths
+        self._outward = self._units[:, ::-1] * (-1, 1)
+
+    def cast(self, panorama: Panorama) -> Passage | None:
+        """Where each column's ray goes in and comes out. None when it is out of view."""
+        corners = self._corners - panorama.eye_m
+        inside_m = (corners * self._outward).sum(axis=1)
+        if inside_m.min() >= 0:
+            first, last = -1.0, float(panorama.columns)
+        else:
+            middle = corners.mean(axis=0)
+            turns = np.arctan2(_cross(corners, middle), corners @ middle) * panorama.px_per_rad
+            at = float(panorama.column_of(np.arctan2(*middle)))
+            first, last = at + turns.min(), at + turns.max()
+        start, stop = max(round(first), 0), min(round(last) + 1, panorama.columns)
+        if start >= stop:
+            return None
+        columns = np.arange(start, stop)
+        lefts, rights = np.maximum(columns - 0.5, first), np.minimum(columns + 0.5, last)
+        azimuths = panorama.left_rad + (lefts + rights) / (2 * panorama.px_per_rad)
+        rays = np.array([np.sin(azimuths), np.cos(azimuths)])
+        leaving = self._outward @ rays
+        crossings_m = inside_m[:, None] / np.where(leaving == 0, 1e-12, leaving)
+        entries_m = np.where(leaving < 0, crossings_m, TOUCHING_M)
+        edge, entry_m = entries_m.argmax(axis=0), np.maximum(entries_m.max(axis=0), TOUCHING_M)
+        exit_m = np.maximum(np.where(leaving >= 0, crossings_m, NOTHING_M).min(axis=0), entry_m)
+        along_m = self._along_m[edge] + (((rays * entry_m).T - corners[edge]) * self._units[edge]).sum(axis=1)
+        share = (rights - lefts).astype(np.float32)
+        return Passage(slice(start, stop), share, Hits(entry_m, along_m, self._outward[edge]), exit_m)
