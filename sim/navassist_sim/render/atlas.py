@@ -14,6 +14,8 @@ from navassist_sim.render.panorama import Panorama
 
 _LEVELS_ACROSS, _LEVELS_UP = 9, 7
 _GRAIN_PER_TEXEL = 6
+_BLURRED_BELOW = 0.27
+"""Texels a pixel."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,7 +25,7 @@ class Texture:
     picture: np.ndarray
     """BGR already multiplied by its opacity, which is the fourth channel."""
     metres_per_px: float
-    solid_m: float = 0.0
+    land_m: float = 0.0
     """For a bank, the height of the land behind it."""
 
 
@@ -35,7 +37,7 @@ class Atlas:
     """Textures by their index, for drawing a column at a time."""
 
     def __init__(self, textures: Sequence[Texture], grain: np.ndarray) -> None:
-        """`grain` is a tile of brightness changes, in 128ths, that stands in for the detail of surfaces that are very close."""
+        """`grain` is a tile of brightness changes, in 128ths: the detail of surfaces that are very close."""
         self._grain = grain
         self._heights = np.array([_halvings(each.picture.shape[0], _LEVELS_UP) for each in textures])
         self._widths = np.array([_halvings(each.picture.shape[1], _LEVELS_ACROSS) for each in textures])
@@ -47,7 +49,7 @@ class Atlas:
             self._lay_out(index, texture.picture)
         metres_per_px = np.array([each.metres_per_px for each in textures])
         self.height_m, self.width_m = self._heights[:, 0] * metres_per_px, self._widths[:, 0] * metres_per_px
-        self.solid_m = np.array([each.solid_m for each in textures])
+        self.land_m = np.array([each.land_m for each in textures])
         self.colour = np.array([cv2.mean(each.picture)[:3] for each in textures])
 
     def _lay_out(self, index: int, picture: np.ndarray) -> None:
@@ -70,6 +72,7 @@ class Atlas:
         across: np.ndarray,
         height_m: np.ndarray | float,
         cut_m: np.ndarray | float | None = None,
+        grainy: bool = False,
     ) -> np.ndarray:
         """A surface and, below its waterline, its mirror image, given each column's texture, range and place across it.
 
@@ -94,14 +97,11 @@ class Atlas:
             y[rise > (cut_m * up).astype(np.float32)] = 0
         xs = np.tile(x.astype(np.float32), (len(y), 1))
         layer = cv2.remap(self._sheet, xs, y, cv2.INTER_LINEAR)
-        close = np.flatnonzero(np.maximum(texels_up, texels_across) < 0.3)
-        if len(close) > 30:
+        close = np.flatnonzero(np.maximum(texels_up, texels_across) < _BLURRED_BELOW)
+        if grainy and len(close):
             part = np.s_[:, close[0] : close[-1] + 1]
-            self._roughen(layer[part], xs[part], rise[part], np.clip(1.5 - 5 * texels_up[part[1]], 0, 1))
+            grain = pixels.tiled(self._grain, xs[:1][part], rise[part], (0, 0), _GRAIN_PER_TEXEL)
+            strength = np.clip(3 - 3 * texels_up[part[1]] / _BLURRED_BELOW, 0, 1).astype(np.float32)
+            gain = pixels.to_bytes(128 + grain * strength)
+            layer[part] = pixels.scaled(layer[part], cv2.merge([gain, gain, gain, np.full_like(gain, 128)]), 128)
         return layer
-
-    def _roughen(self, layer: np.ndarray, x: np.ndarray, y: np.ndarray, strength: np.ndarray) -> None:
-        x, y = x * _GRAIN_PER_TEXEL, y * _GRAIN_PER_TEXEL
-        grain = cv2.remap(self._grain, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP)
-        gain = pixels.to_bytes(128 + grain * strength.astype(np.float32))
-        layer[:] = pixels.scaled(layer, cv2.merge([gain, gain, gain, np.full_like(gain, 128)]), 128)

@@ -41,7 +41,7 @@ class Atmosphere:
         self._sky = self._paint_sky(cover, sun_rad, rng)
 
     def _paint_sky(self, cover: float, sun_rad: tuple[float, float], rng: np.random.Generator) -> np.ndarray:
-        """From the horizon up. The fourth channel is how far the sky outshines white, which only its reflection shows."""
+        """From the horizon up. The fourth channel is how far it outshines white, which only a reflection shows."""
         up = np.linspace(0, math.pi / 2, _SKY_ROWS, dtype=np.float32)[:, None]
         around = np.linspace(0, math.tau, _SKY_COLUMNS, endpoint=False, dtype=np.float32)
         reach = rng.uniform(20, 50) * np.cos(up) / (np.sin(up) + 0.15)
@@ -64,13 +64,10 @@ class Atmosphere:
         """The sky over the whole panorama, mirrored below the horizon."""
         x = (panorama.azimuths_rad % math.tau * (_SKY_COLUMNS / math.tau)).astype(np.float32)
         y = np.abs(panorama.depressions_rad) * ((_SKY_ROWS - 1) / (math.pi / 2))
-        # Half the resolution is plenty for clouds.
-        xs, ys = np.meshgrid(x[::2], y[::2, 0])
-        half = cv2.remap(self._sky, xs, ys, cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP)
-        above = half[: max(0, int(panorama.row_of(panorama.height_m, 1.0)) // 2)]
-        if len(above):
-            above[:] = cv2.convertScaleAbs(above, alpha=self._exposure)
-        return cv2.resize(half, (panorama.columns, panorama.rows))
+        sky = cv2.remap(self._sky, *np.meshgrid(x, y[:, 0]), cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP)
+        if above := panorama.band(0, float(panorama.row_of(panorama.height_m, 1.0)) - 1):
+            sky[above] = cv2.convertScaleAbs(sky[above], alpha=self._exposure)
+        return sky
 
     def lighting(self, hits: Hits) -> np.ndarray:
         """The brightness of each column of a wall, by the way it faces."""

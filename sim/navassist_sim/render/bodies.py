@@ -6,7 +6,7 @@ import shapely
 
 from navassist_sim.render import pixels
 from navassist_sim.render.atmosphere import Atmosphere
-from navassist_sim.render.land import Canvas
+from navassist_sim.render.land import SHADE_UNDER_BRIDGES, Canvas
 from navassist_sim.render.panorama import Panorama
 from navassist_sim.render.raycast import Convex, Passage
 from navassist_sim.render.styles import Wardrobe
@@ -52,11 +52,13 @@ class Bodies:
         near, far = panorama.row_of(heights_m, near_m), panorama.row_of(heights_m, passage.exit_m)
         firsts, lasts = np.minimum(near, far), np.maximum(near, far)
         rows = panorama.band(firsts[0].min(), lasts[3].max())
-        if rows.start == rows.stop:
+        if rows is None:
             return
         box = (rows, passage.columns)
         tall_m = body.top_m * 1.03 if body.kind == "cabin" else max(atlas.height_m[face], body.top_m * 1.03)
-        layer = atlas.draw(panorama, rows, face, near_m, passage.entry.along_m / atlas.width_m[face], tall_m)
+        layer = atlas.draw(
+            panorama, rows, face, near_m, passage.entry.along_m / atlas.width_m[face], tall_m, grainy=True
+        )
         # A ray that passes over or under the upright face meets the top or the underside.
         up_m = panorama.height_m - panorama.slopes[rows] * near_m.astype(np.float32)
         level_m = np.copysign(np.clip(np.abs(up_m), body.bottom_m, body.top_m), up_m)
@@ -66,7 +68,8 @@ class Bodies:
         cv2.copyTo(pixels.filled(lid, *flat.shape), flat.view(np.uint8), layer)
         light = self._atmosphere.lighting(passage.entry)
         if body.kind == "pier":
-            light *= np.where(np.abs(passage.entry.normal @ self._long_axis(body)) > 0.5, 1, 0.45)
+            # The faces that run along the waterway are under the deck.
+            light[np.abs(passage.entry.normal @ _direction(body.outline)) < 0.5] *= SHADE_UNDER_BRIDGES
         layer = self._atmosphere.shade(layer, near_m, light)
         visible = depth_m < canvas.depth_m[box] + _SLACK_M
         direct = _between(panorama, rows, firsts[0], lasts[1], passage.share)
@@ -78,11 +81,11 @@ class Bodies:
         mirror[box] = pixels.mix(mirror[box], layer, both if body.top_m > panorama.height_m else reflected * visible)
         np.copyto(canvas.depth_m[box], depth_m, where=both > 127, casting="same_kind")
 
-    @staticmethod
-    def _long_axis(body: Structure) -> np.ndarray:
-        """The way through the bridge: a pier's faces along it are in the deck's shade."""
-        corners = shapely.get_coordinates(body.outline)
-        return (corners[2] - corners[1]) / np.hypot(*(corners[2] - corners[1]))
+
+def _direction(box: shapely.Polygon) -> np.ndarray:
+    """The way along a box, as it was placed."""
+    side = np.diff(shapely.get_coordinates(box)[1:3], axis=0)[0]
+    return side / np.hypot(*side)
 
 
 def _between(panorama: Panorama, rows: slice, first: np.ndarray, last: np.ndarray, share: np.ndarray) -> np.ndarray:

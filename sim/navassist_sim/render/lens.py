@@ -1,4 +1,4 @@
-"""What the camera adds: drops on the lens, the own bow, vignetting, a colour cast, softness or sharpening, and noise."""
+"""What the camera adds: drops on the lens, the own bow, vignetting, a colour cast, sharpening and noise."""
 
 import cv2
 import numpy as np
@@ -8,6 +8,7 @@ from navassist_sim.render.panorama import Projection
 from navassist_sim.world import Weather
 
 _NOISE_MARGIN_PX = 64
+_NOISE_MIDDLE = 128
 
 
 class Lens:
@@ -21,7 +22,7 @@ class Lens:
         self._gain = cv2.merge([pixels.to_bytes(falloff, 134 * cast) for cast in rng.uniform(0.95, 1.05, 3)])
         self._sharpening = rng.uniform(-0.6, 1.2)
         grain = rng.standard_normal((rows + _NOISE_MARGIN_PX, columns + _NOISE_MARGIN_PX), np.float32)
-        self._noise = cv2.merge([(grain * rng.uniform(1, 3) * (1 + dusk)).astype(np.int8)] * 3)
+        self._noise = cv2.merge([pixels.to_bytes(grain * rng.uniform(1, 3) * (1 + dusk) + _NOISE_MIDDLE)] * 3)
         self._raining = weather == "rain"
         self._drops = [self._drop(rng, rows, columns) for _ in range(rng.integers(3, 10) if self._raining else 0)]
         self._covered = projection.unseen.astype(np.uint8)
@@ -68,4 +69,4 @@ class Lens:
             cv2.addWeighted(picture, 1 + self._sharpening, soft, -self._sharpening, 0), self._gain, 128
         )
         top, left = rng.integers(_NOISE_MARGIN_PX, size=2)
-        return cv2.add(picture, self._noise[top : top + rows, left : left + columns], dtype=cv2.CV_8U)
+        return cv2.addWeighted(picture, 1, self._noise[top : top + rows, left : left + columns], 1, -_NOISE_MIDDLE)

@@ -63,10 +63,20 @@ class Panorama:
         turn_rad = (azimuth_rad - self.left_rad - middle / self.px_per_rad + math.pi) % math.tau - math.pi
         return middle + turn_rad * self.px_per_rad
 
-    def band(self, first_row: float, last_row: float) -> slice:
-        """The rows that hold everything between two fractional rows. It may be empty."""
-        start = min(max(math.floor(first_row), 0), self.rows)
-        return slice(start, min(max(math.ceil(last_row) + 1, start), self.rows))
+    def band(self, first_row: float, last_row: float) -> slice | None:
+        """The rows that hold everything between two fractional rows, if there are any."""
+        start, stop = max(math.floor(first_row), 0), min(math.ceil(last_row) + 1, self.rows)
+        return slice(start, stop) if start < stop else None
+
+    def wall_band(self, height_m: np.ndarray, range_m: np.ndarray) -> slice | None:
+        """The rows that hold a wall and its mirror image."""
+        return self.band(self.row_of(height_m, range_m).min(), self.row_of(-height_m, range_m).max())
+
+    def coarser(self, scale: float) -> "Panorama":
+        """The same view in fewer pixels, with the same first one."""
+        azimuths_rad = (self.left_rad, self.left_rad + self.columns / self.px_per_rad)
+        depressions_rad = (self.top_rad, self.top_rad + self.rows / self.px_per_rad)
+        return Panorama(tuple(self.eye_m), self.height_m, azimuths_rad, depressions_rad, self.px_per_rad * scale)
 
 
 class Projection:

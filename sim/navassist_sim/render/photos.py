@@ -54,7 +54,7 @@ class PhotoBanks:
         for before, strip in zip(strips[-1:] + strips[:-1], strips, strict=True):
             strip[:, :_OVERLAP_PX] = fade * strip[:, :_OVERLAP_PX] + (1 - fade) * before[:, -_OVERLAP_PX:]
         joined = cv2.resize(np.hstack([each[:, :-_OVERLAP_PX] for each in strips]), (_COLUMNS, _ROWS)).astype(np.uint8)
-        return Texture(cut_out(joined, _land(joined, rng)), rng.uniform(0.02, 0.04), solid_m=1.0)
+        return Texture(cut_out(joined, _land(joined, rng)), rng.uniform(0.02, 0.04), land_m=1.0)
 
 
 def _strip(photo_path: Path, mask_path: Path) -> np.ndarray | None:

@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+from numpy.typing import ArrayLike
 
 
 def noise(rng: np.random.Generator, rows: int, columns: int, cell_rows: float, cell_columns: float) -> np.ndarray:
@@ -44,3 +45,15 @@ def filled(colour: np.ndarray, rows: int, columns: int) -> np.ndarray:
     line = np.zeros((1, columns, 4), np.uint8)
     line[..., :3] = np.clip(colour, 0, 255)
     return cv2.repeat(line, rows, 1)
+
+
+def tiled(tile: np.ndarray, x_m: np.ndarray, y_m: np.ndarray, origin_m: ArrayLike, px_per_m: float) -> np.ndarray:
+    """Samples a square tile that repeats without end, at offsets from an origin."""
+    size, maps = len(tile), []
+    for offset_m, start in zip((x_m, y_m), np.asarray(origin_m) * px_per_m / size % 1, strict=True):
+        # Wrapping here is several times quicker than leaving it to remap's border.
+        turns = offset_m * np.float32(px_per_m / size) + np.float32(start)
+        turns -= np.floor(turns)
+        maps.append(turns * np.float32(size - 1))
+    x, y = map(np.ascontiguousarray, np.broadcast_arrays(*maps))
+    return cv2.remap(tile, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)

@@ -14,7 +14,9 @@ from navassist_sim.world.outline import SIGHT_M
 NOTHING_M = 1e5
 """The range in a column that meets nothing."""
 TOUCHING_M = 0.01
-_TREE_SIGHT_M = 250.0
+_TREE_SIGHT_M = 200.0
+_CROWN = 0.88
+"""The share of its picture's width that a tree fills."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,11 +45,11 @@ def _covered(panorama: Panorama, first: np.ndarray, last: np.ndarray) -> tuple[n
     return spans % max(len(first), 1), np.arange(len(spans)) - (np.cumsum(counts) - counts - starts)[spans]
 
 
-def _nearest(panorama: Panorama, columns: np.ndarray, ranges_m: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The least range in each column, and which of the pairs have it."""
-    least_m = np.full(panorama.columns, NOTHING_M)
-    np.minimum.at(least_m, columns, ranges_m)
-    return least_m, np.flatnonzero(ranges_m == least_m[columns])
+def _least(panorama: Panorama, columns: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The least value in each column, and the indices of the values that are such."""
+    least = np.full(panorama.columns, NOTHING_M)
+    np.minimum.at(least, columns, values)
+    return least, np.flatnonzero(values == least[columns])
 
 
 class Outline:
@@ -78,7 +80,7 @@ class Outline:
         widths = np.arctan2(_cross(ends, starts), (starts * ends).sum(axis=1)) * panorama.px_per_rad
         edges, columns = _covered(panorama, first, first + widths)
         ranges_m = _cross(starts, units)[edges] / np.minimum(_cross(panorama.rays[columns], units[edges]), -1e-12)
-        range_m, winners = _nearest(panorama, columns, ranges_m)
+        range_m, winners = _least(panorama, columns, ranges_m)
         edges, columns = edges[winners], columns[winners]
         along_m, normal = np.zeros(panorama.columns), -panorama.rays
         from_start = panorama.rays[columns] * range_m[columns, None] - starts[edges]
@@ -90,27 +92,33 @@ class Outline:
 class Grove:
     """Trees as flat pictures that always face the eye."""
 
-    def __init__(self, places_m: np.ndarray, radii_m: np.ndarray) -> None:
-        self._places_m, self._radii_m, self._tree = places_m, radii_m, KDTree(places_m)
+    def __init__(self, places_m: np.ndarray, radii_m: np.ndarray, heights_m: np.ndarray) -> None:
+        self._places_m, self._radii_m, self._heights_m, self._tree = places_m, radii_m, heights_m, KDTree(places_m)
 
-    def cast(self, panorama: Panorama, depth: int) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-        """For the nearest few trees in each column, farthest first: range, which tree, and how far across it (0 to 1)."""
+    def cast(self, panorama: Panorama) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+        """Two layers, the farther first: each column's range, tree, and place across that tree from 0 to 1.
+
+        They are the nearest tree and, of the others, the one that stands highest against the sky.
+        """
         near = np.array(self._tree.query_ball_point(panorama.eye_m, _TREE_SIGHT_M), np.intp)
         if not len(near):
             return []
         offsets = self._places_m[near] - panorama.eye_m
         distances_m, middles = np.hypot(*offsets.T), panorama.column_of(np.arctan2(*offsets.T))
         halves = np.arctan2(self._radii_m[near], distances_m) * panorama.px_per_rad
-        trees, columns = _covered(panorama, middles - halves, middles + halves)
-        ranges_m, layers = distances_m[trees], []
-        for _ in range(depth):
-            range_m, winners = _nearest(panorama, columns, ranges_m)
-            tree, across = np.zeros(panorama.columns, np.intp), np.zeros(panorama.columns)
-            won, at = trees[winners], columns[winners]
-            tree[at], across[at] = near[won], np.clip(0.5 + (at - middles[won]) / (2 * halves[won]), 0, 1)
+        trees, columns = _covered(panorama, middles - _CROWN * halves, middles + _CROWN * halves)
+        aside, ranges_m = (columns - middles[trees]) / halves[trees], distances_m[trees]
+        crowns_m = self._heights_m[near[trees]] * (0.2 + np.sqrt(np.maximum(1 - (aside / _CROWN) ** 2, 0)))
+        nearest = _least(panorama, columns, ranges_m)[1]
+        lowness = ranges_m / crowns_m
+        lowness[nearest] = np.inf
+        layers = []
+        for winners in (_least(panorama, columns, lowness)[1], nearest):
+            range_m, across = np.full(panorama.columns, NOTHING_M), np.zeros(panorama.columns)
+            tree, at = np.zeros(panorama.columns, np.intp), columns[winners]
+            range_m[at], tree[at], across[at] = ranges_m[winners], near[trees[winners]], (1 + aside[winners]) / 2
             layers.append((range_m, tree, across))
-            ranges_m[winners] = np.inf
-        return layers[::-1]
+        return layers
 
 
 @dataclass(frozen=True, slots=True)

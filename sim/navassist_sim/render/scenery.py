@@ -25,8 +25,8 @@ def over(front: np.ndarray, back: np.ndarray) -> np.ndarray:
 
 def leaf_colour(rng: np.random.Generator) -> np.ndarray:
     """Mostly a summer green, at times autumn's or winter's brown."""
-    hue_deg = rng.uniform(65, 125) if rng.random() < 0.85 else rng.uniform(25, 60)
-    return hsv(hue_deg, rng.uniform(0.3, 0.75), rng.uniform(0.2, 0.48))
+    hue_deg = rng.uniform(62, 112) if rng.random() < 0.85 else rng.uniform(25, 60)
+    return hsv(hue_deg, rng.uniform(0.25, 0.68), rng.uniform(0.17, 0.42))
 
 
 def foliage(
@@ -73,7 +73,7 @@ def trees(rng: np.random.Generator, crowns: tuple[Crown, ...], colour: np.ndarra
             depth = 1 - np.hypot(across / (0.42 if crown == "poplar" else 0.74), 2 * height - 1)
         if crown == "bare":
             depth = np.minimum(depth, -0.1)
-        tint = colour * rng.uniform(0.7, 1.35) * rng.uniform(0.88, 1.12, 3)
+        tint = colour * rng.uniform(0.7, 1.35) * rng.uniform(0.92, 1.08, 3)
         leaves = foliage(rng, depth.astype(np.float32), tint, rng.uniform(1.4, 2.4), 6 if crown == "willow" else 1)
         tree = over(leaves, _branches(rng, 40 if crown == "bare" else 5))
         tree[:, :2] = tree[:, -2:] = 0

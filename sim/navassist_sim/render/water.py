@@ -13,6 +13,9 @@ from navassist_sim.world import Weather
 _TILE_PX = 256
 _PX_A_RIPPLE = 8
 _SWELL_RATIO = 5.3
+_COLUMNS_A_SAMPLE = 3
+_SKY_EXCESS_UNIT = 40
+"""The value of the sky's fourth channel at which its reflection is twice as strong."""
 
 
 class Water:
@@ -20,9 +23,10 @@ class Water:
 
     def __init__(self, weather: Weather, atmosphere: Atmosphere, rng: np.random.Generator) -> None:
         self._atmosphere = atmosphere
-        hue_deg = rng.uniform(35, 105) if rng.random() < 0.7 else rng.uniform(105, 220)
-        self.colour = pixels.hsv(hue_deg, rng.uniform(0.12, 0.65), rng.uniform(0.1, 0.52))
-        self._gloss = rng.uniform(0.55, 1.0)
+        hue_deg = rng.uniform(35, 105) if rng.random() < 0.72 else rng.uniform(130, 220)
+        self.colour = pixels.hsv(hue_deg, rng.uniform(0.1, 0.6), rng.uniform(0.1, 0.52))
+        self._gloss, self._sheen = rng.uniform(0.6, 1.0), rng.uniform(0.14, 0.4)
+        self._bank_shade, self._bank_shade_m = rng.uniform(0, 0.7), rng.uniform(0.3, 3)
         self._tilt_rad = math.exp(rng.uniform(math.log(0.012 if weather == "rain" else 0.003), math.log(0.06)))
         self._ripple_m = rng.uniform(0.05, 0.12) if weather == "rain" else math.exp(rng.uniform(-2.3, -0.5))
         self._wind_rad = rng.uniform(0, math.tau)
@@ -42,48 +46,58 @@ class Water:
 
     def draw(self, canvas: Canvas, mirror: np.ndarray, t_s: float) -> None:
         """Replaces the scene's water with the rippled `mirror`."""
-        panorama, atmosphere = canvas.panorama, self._atmosphere
+        panorama, light = canvas.panorama, self._atmosphere.light
         rows = panorama.band(float(panorama.row_of(0, canvas.bank_m.max())), panorama.rows)
-        if rows.start == rows.stop:
+        if rows is None:
             return
+        size = (panorama.columns, rows.stop - rows.start)
         slopes = np.maximum(panorama.slopes[rows], 1e-3)
         range_m = panorama.height_m / slopes
-        turned = panorama.azimuths_rad - self._wind_rad
+        row_m = range_m / slopes / panorama.px_per_rad
+        # Perspective stretches ripples sideways, so the surface is worked out in fewer columns.
+        azimuths_rad, bank_m = (_thinned(values) for values in (panorama.azimuths_rad % math.tau, canvas.bank_m))
+        turned = azimuths_rad - self._wind_rad
         cos, sin = math.cos(self._wind_rad), math.sin(self._wind_rad)
-        eye_m = (panorama.eye_m @ (cos, -sin), panorama.eye_m @ (sin, cos))
-        offsets_m = (range_m * np.sin(turned).astype(np.float32), range_m * np.cos(turned).astype(np.float32))
-
-        def sample(tile: np.ndarray, px_per_m: float, drift_m: float = 0.0) -> np.ndarray:
-            x = offsets_m[0] * px_per_m + float(eye_m[0] * px_per_m % len(tile))
-            y = offsets_m[1] * px_per_m + float((eye_m[1] + drift_m) * px_per_m % len(tile))
-            return cv2.remap(tile, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP)
+        eye_m = np.array([[cos, -sin], [sin, cos]]) @ panorama.eye_m
+        offsets_m = (range_m * np.sin(turned), range_m * np.cos(turned))
 
         tile = cv2.addWeighted(self._phases[0], math.cos(4 * t_s), self._phases[1], math.sin(4 * t_s), 0)
-        px_per_m = _PX_A_RIPPLE / self._ripple_m
-        ripples, swell = sample(tile, px_per_m, 0.2 * t_s), sample(self._phases[1], px_per_m / _SWELL_RATIO, 0.5 * t_s)
+        px_per_m, drift_m = _PX_A_RIPPLE / self._ripple_m, np.array([0, 0.2 * t_s])
+        ripples = pixels.tiled(tile, *offsets_m, eye_m + drift_m, px_per_m)
+        swell = pixels.tiled(self._phases[1], *offsets_m, eye_m + 2.5 * drift_m, px_per_m / _SWELL_RATIO)
         # Ripples smaller than a row average out, but for a little glitter.
-        row_m = range_m / slopes / panorama.px_per_rad
         ripples *= np.clip(self._ripple_m / row_m, 0.3, 1)
         tilt = cv2.scaleAdd(swell, 0.5, ripples)
 
-        # The image of a bank is moved less the nearer the water is to it, and not at all at the waterline.
-        offshore = np.maximum(1 - range_m / canvas.bank_m.astype(np.float32), 0)
-        swing = offshore * (2 * self._tilt_rad * panorama.px_per_rad)
-        y = (tilt + 0.4) * swing + panorama.row_numbers[rows]
-        x = (ripples - swell) * swing * (0.12 + np.minimum(slopes, 1) / 2) + np.arange(
-            panorama.columns, dtype=np.float32
-        )
+        # The image of a bank is moved less the nearer the water is to it, and hardly at all at the waterline.
+        offshore = np.maximum(1 - range_m / bank_m, 0)
+        swing = (offshore + 0.03) * (2 * self._tilt_rad * panorama.px_per_rad)
+        y = cv2.resize((tilt + 0.4) * swing + panorama.row_numbers[rows], size)
+        x = cv2.resize((ripples - swell) * swing * (0.12 + np.minimum(slopes, 1) / 2), size)
+        x += np.arange(panorama.columns, dtype=np.float32)
         image = cv2.remap(mirror, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
         # Fresnel's law, softened for a picture's gamma. A facet tilted toward the eye shows more of the depths.
-        steep = 1 - np.sin(np.arctan(slopes))
-        share = self._gloss * (0.16 + 0.8 * steep**3.5) * (1 - tilt * (4 * self._tilt_rad))
-        share *= 1 + cv2.extractChannel(image, 3) * np.float32(1 / 40)
-        clear, haze = atmosphere.veil(range_m[:, 0])
-        own = pixels.filled(self.colour * atmosphere.light * clear + haze, 1, len(range_m)).reshape(-1, 1, 4)
-        own = cv2.resize(own, (panorama.columns, len(own)), interpolation=cv2.INTER_NEAREST)
-        surface = pixels.mix(own, image, pixels.to_bytes(share, 255))
+        fresnel = self._gloss * (self._sheen + (0.96 - self._sheen) * (1 - np.sin(np.arctan(slopes))) ** 3.5)
+        share = cv2.resize(pixels.to_bytes(fresnel * (1 - tilt * (0.01 + 4 * self._tilt_rad)), 255), size)
+        share = cv2.add(share, pixels.scaled(share, cv2.extractChannel(image, 3), _SKY_EXCESS_UNIT))
+        clear, haze = self._atmosphere.veil(range_m[:, 0])
+        shade = 1 - self._bank_shade * np.exp(offshore * bank_m * np.float32(-1 / self._bank_shade_m))
+        depths = [
+            shade * np.float32(c * light * clear) + np.float32(h[:, None])
+            for c, h in zip(self.colour, haze.T, strict=True)
+        ]
+        own = cv2.resize(cv2.merge([cv2.convertScaleAbs(channel) for channel in (*depths, shade)]), size)
+        surface = pixels.mix(own, image, share)
         if self._flecks is not None:
-            flecks = cv2.multiply(sample(self._flecks, 45.0), np.clip(0.1 / row_m, 0, 1) + 0 * share, dtype=cv2.CV_8U)
-            surface = pixels.mix(surface, pixels.filled(self._fleck_colour * atmosphere.light, *flecks.shape), flecks)
+            flecks = pixels.to_bytes(pixels.tiled(self._flecks, *offsets_m, eye_m, 45) * np.minimum(0.1 / row_m, 1))
+            surface = pixels.mix(
+                surface, pixels.filled(self._fleck_colour * light, *size[::-1]), cv2.resize(flecks, size)
+            )
         canvas.scene[rows] = pixels.mix(canvas.scene[rows], surface, canvas.water[rows])
+
+
+def _thinned(values: np.ndarray) -> np.ndarray:
+    """A value for each column as one for each of fewer, at the places that `cv2.resize` takes them to stand."""
+    count = len(values) // _COLUMNS_A_SAMPLE + 1
+    return values[((np.arange(count) + 0.5) * len(values) / count).astype(np.intp)].astype(np.float32)

@@ -27,7 +27,7 @@ def channel(line: Centreline, widths_m: np.ndarray) -> BaseGeometry:
     sharp = (normals[:-1] * normals[1:]).sum(axis=1) < np.cos(np.radians(10))
     corners = shapely.buffer(shapely.points(points[1:-1][sharp]), halves[1:-1, 0][sharp])
     # Pieces that only touch would leave cracks of rounding error, so they are swollen until they overlap.
-    pieces = shapely.buffer(np.concatenate([legs, joints, corners]), 1e-4, join_style="mitre", cap_style="square")
+    pieces = shapely.buffer(np.concatenate([legs, joints, corners]), 1e-4, quad_segs=1)
     return shapely.union_all(pieces).simplify(0.002)
 
 

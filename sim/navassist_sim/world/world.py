@@ -130,7 +130,7 @@ class World:
         route = shapely.LineString(self.centreline.points_m)
         if not route.dwithin(areas, outline.SIGHT_M):
             raise InputError("waterway.route_lonlat: is nowhere near the map (longitude comes first)")
-        around = route.envelope.buffer(outline.OUT_OF_SIGHT_M, join_style="mitre", cap_style="square")
+        around = shapely.box(*route.buffer(outline.OUT_OF_SIGHT_M).bounds)
         water = around.difference(areas) if key == "land" else around.intersection(areas)
         aground = route.difference(water)
         if aground.length > 0.01:
