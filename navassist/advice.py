@@ -65,7 +65,8 @@ class Advice:
     @classmethod
     def from_json(cls, line: str | bytes) -> Self:
         """The inverse of `to_json`. Fields that this version does not know are passed over."""
-        values = {k: tuple(v) if isinstance(v, list) else v for k, v in json.loads(line).items() if k in _NAMES}
+        known = {name: value for name, value in json.loads(line).items() if name in _NAMES}
+        values: dict[str, Any] = {name: tuple(v) if isinstance(v, list) else v for name, v in known.items()}
         values["alerts"] = tuple(Alert(**alert) for alert in values.get("alerts", ()))
         return cls(**values)
 

@@ -11,6 +11,7 @@ from navassist.assistant import Assistant
 from navassist.frame import Telemetry
 from navassist.geometry.camera import Camera
 from navassist.perception.masks import MaskedWater, MaskFolder
+from navassist.perception.networks import load_networks
 from navassist.settings import Settings
 from navassist.voyages import usvinland
 from navassist.voyages.read_ahead import read_ahead
@@ -52,14 +53,14 @@ def replay(
 
     `keep_going` sees each advice once it is written, and may end the run there.
     """
-    from navassist.perception.networks import load_networks
-
     require_unused(out)
     mask_folder = masks and MaskFolder(masks, voyage.names)
     networks = load_networks(models, device)
     perception = MaskedWater(mask_folder, networks) if mask_folder else networks
     assistant = Assistant(camera, perception=perception, settings=settings)
     notes = voyage.notes + _camera_notes(camera, built_in=voyage.camera is usvinland.CAMERA and not camera_name)
+    if voyage.models not in (None, networks.hashes):
+        notes.append("This run was recorded with another perception, so the advice will differ. See --models.")
 
     with closing(read_ahead(iter(voyage))) as moments:
         steps = _steps(assistant, moments, f"{camera_name or source}")
@@ -92,7 +93,7 @@ def replay(
 
 
 def _steps(assistant: Assistant, moments: Moments, camera_name: str) -> Iterator[Step]:
-    size = None
+    size: tuple[int, ...] = ()
     for moment in moments:
         frame, perception = moment.frame, assistant.perception
         # The step would refuse this too, but cannot name the files.

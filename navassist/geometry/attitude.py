@@ -14,10 +14,13 @@ from navassist.settings import Settings
 
 _KEPT_ESTIMATES = 101
 # Real banks are never quite parallel, so no number of frames makes the estimate better than this.
-_LEAST_PITCH_SIGMA_RAD = math.radians(0.3)
+_LEAST_PITCH_SIGMA_RAD = math.radians(0.5)
 # Lines flatter than this cross too gently to say where.
 _LEAST_BANK_SLOPE = 0.015
-_LEAST_BANK_POINTS = 25
+_FARTHEST_BANK_M = 40.0
+_LEAST_BANK_POINTS = 20
+# A bank counts as straight while its distance is less than this share of its radius.
+_MOST_BEND = 0.03
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,12 +79,16 @@ class AttitudeTracker:
 
     def learn_pitch(self, curves: list[Curve], rays: Array, attitude: Attitude) -> None:
         """Straight banks meet on the horizon. `curves` were fitted to the camera `rays` under `attitude`, any guess."""
+        least_slope = max(_LEAST_BANK_SLOPE, (self._camera.height_m or 0.0) / _FARTHEST_BANK_M)
         long = [curve for curve in curves if len(curve.members) >= _LEAST_BANK_POINTS]
-        port = next((curve for curve in long if curve.abc[1] < -_LEAST_BANK_SLOPE), None)
-        starboard = next((curve for curve in long if curve.abc[1] > _LEAST_BANK_SLOPE), None)
-        if port is None or starboard is None or port.curvature or starboard.curvature:
+        # A bank drops through more rows of the picture than a wall that is seen at a slant.
+        long.sort(key=lambda curve: curve.line_ab[1] * len(curve.members))
+        if not long or min(-long[0].line_ab[1], long[-1].line_ab[1]) < least_slope:
             return
-        (a0, b0, _), (a1, b1, _) = port.abc, starboard.abc
+        port, starboard = long[0], long[-1]
+        if max(abs(curve.curvature) * curve.distance for curve in (port, starboard)) > _MOST_BEND:
+            return
+        (a0, b0), (a1, b1) = port.line_ab, starboard.line_ab
         across = (a0 - a1) / (b1 - b0)
         meeting = np.array([1.0, across, a0 + b0 * across])
         # Lines that cross among their own points, or the wrong way round, are not the two sides of a channel.

@@ -22,11 +22,17 @@ MIN_RADIUS_M = 6.0
 # Nearer than this many pixels to the horizon, an edge may be the horizon.
 _MIN_DIP_PX = 2.0
 # A point belongs to a curve within so many pixels plus a share of its range, since real banks are ragged.
-_REACH_PX, _REACH_SHARE = 2.0, 0.06
+_REACH_PX, _REACH_SHARE = 1.5, 0.04
 # The bank abeam continues the near part of what is seen, so points count half at this range.
-_HALF_WEIGHT_M = 25.0
+_HALF_WEIGHT_M = 35.0
 # How much better an arc must fit than a line, as an F statistic.
-_ARC_EVIDENCE = 8.0
+_ARC_EVIDENCE = 6.0
+# An arc can always match a line, and may span both banks, so its votes count for less.
+_ARC_HANDICAP = 0.82
+# The shape that lost may be wild, so it adds no more than this share of a distance to its deviation.
+_MAX_SHAPE_DOUBT = 0.1
+# How much worse a curve may fit, in squared residuals, and still be taken as parallel to a better known one.
+_PARALLEL_COST = 2.0
 _REFITS = 4
 _VOTERS = 110
 
@@ -44,16 +50,28 @@ class Curve:
     """A line or arc on the water. Lengths are in camera heights."""
 
     abc: tuple[float, float, float]
+    line_ab: tuple[float, float]
+    """The best straight line through it."""
     members: NDArray[np.intp]
     """The indices of the points that lie on it."""
-    distance: float
-    """From the camera to its nearest point."""
     distance_sigma: float
-    """From the scatter of its points alone."""
-    normal_rad: float
-    """The bearing of its nearest point."""
-    curvature: float
-    """Positive when it bends round the camera, as the outer bank of a bend does."""
+    """From the scatter of its points and the doubt between line and arc, without the camera's attitude."""
+
+    @property
+    def distance(self) -> float:
+        """From the camera to its nearest point."""
+        return _distance(*self.abc)
+
+    @property
+    def normal_rad(self) -> float:
+        """The bearing of its nearest point."""
+        return math.atan2(self.abc[1], self.abc[0])
+
+    @property
+    def curvature(self) -> float:
+        """Positive when it bends round the camera, as the outer bank of a bend does."""
+        a, b, c = self.abc
+        return 2 * c / (math.sqrt(a * a + b * b + 4 * c) + 1e-12)
 
 
 def fit_curves(bearing_rad: Array, dip: Array, pixel_rad: float, height_m: float) -> list[Curve]:
@@ -79,16 +97,42 @@ def fit_curves(bearing_rad: Array, dip: Array, pixel_rad: float, height_m: float
     on_curve = (np.abs(residual) < cut) & (nearness > 0)
     tighter = np.tile(np.minimum(cut[:count], cut[count:]), (2, 1))
     cost = np.minimum(residual * residual, tighter * tighter) * nearness
+    gentle = _gentle(abc, height_m)
     curves = []
     for line, arc in enumerate(range(count, 2 * count)):
         gain = (cost[line] - cost[arc]).sum() / ((cost[arc] @ on_curve[arc]) + 1e-30)
-        is_arc = gain * _independent(residual[arc, on_curve[arc]]) > _ARC_EVIDENCE and _gentle(abc[arc], height_m)
-        best = arc if is_arc else line
+        evidence = gain * _independent(residual[arc, on_curve[arc]]) / _ARC_EVIDENCE
+        best = arc if gentle[arc] and evidence > 1 else line
         if np.count_nonzero(on := on_curve[best]) >= MIN_POINTS:
             scatter = residual[best, on]
             variance = max(scatter @ scatter / len(scatter), pixel_rad**2 / 12) * nearness[best] @ on
-            curves.append(_curve(abc[best], usable[on], normal[best], variance / _independent(scatter)))
-    return curves
+            sigma = _distance_sigma(abc[best], normal[best], variance / _independent(scatter))
+            if gentle[arc]:
+                straight, bent = _distance(*abc[line]), _distance(*abc[arc])
+                sigma = math.hypot(sigma, min(abs(bent - straight) / 2, _MAX_SHAPE_DOUBT * bent) / max(evidence, 1))
+            curves.append(Curve(tuple(abc[best].tolist()), tuple(abc[line, :2].tolist()), usable[on], sigma))
+    lead = min(curves, key=lambda curve: curve.distance_sigma / curve.distance, default=None)
+    return [_alongside(lead, curve, terms[:, usable.searchsorted(curve.members)]) for curve in curves if lead]
+
+
+def _alongside(lead: Curve, curve: Curve, terms: Array) -> Curve:
+    """`curve` with the shape of `lead`, if that fits its points about as well as its own shape does.
+
+    The inner bank of a bend shows too little of itself to be extended abeam, but the outer one shows the bend.
+    """
+    if curve.distance_sigma <= 2 * lead.distance_sigma:
+        return curve
+    # Scaling (a, b, c) gives every parallel line or concentric circle.
+    lead_dip = lead.abc @ terms[:3]
+    abc = np.array(lead.abc) * (lead_dip @ terms[3] / (lead_dip @ lead_dip))
+    miss, gradient = _residuals(np.array([curve.abc, abc]), terms)
+    own, borrowed = (miss * miss / gradient).sum(axis=1)
+    a, b, c = abc.tolist()
+    if not borrowed < _PARALLEL_COST * own or a * a + b * b + 4 * c <= 0:
+        return curve
+    # The two shapes cannot be told apart, so what lies between them is doubt too.
+    sigma = min(curve.distance_sigma, max(2 * lead.distance_sigma, abs(_distance(a, b, c) - curve.distance) / 2))
+    return Curve((a, b, c), curve.line_ab, curve.members, sigma)
 
 
 def _residuals(abc: np.ndarray, terms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -122,10 +166,9 @@ def _vote(terms: Array, reach: Array, height_m: float) -> Array:
     miss, gradient = _residuals(trials.astype(np.float32), terms[:, ::stride].astype(np.float32))
     off = miss * miss / (gradient * (reach[::stride] ** 2).astype(np.float32))
     votes = 1 / (1 + 9 * off)
-    # An arc can always match a line, so it has to do clearly better.
-    handicap = np.where(trials[:, 2] == 0, 1.0, 0.9)
+    handicap = np.where(trials[:, 2] == 0, 1.0, _ARC_HANDICAP)
     left = np.ones(votes.shape[1], np.float32)
-    winners = []
+    winners: list[np.intp] = []
     while len(trials) and len(winners) < MAX_CURVES:
         best = (votes @ left * handicap).argmax()
         won = off[best] < 1
@@ -166,11 +209,14 @@ def _independent(residuals: Array) -> int:
     return max(int(np.count_nonzero(above[1:] != above[:-1])), 1)
 
 
-def _curve(abc: Array, members: NDArray[np.intp], normal: Array, variance: float) -> Curve:
+def _distance(a: float, b: float, c: float) -> float:
+    return 2 / (math.hypot(a, b) + math.sqrt(a * a + b * b + 4 * c) + 1e-12)
+
+
+def _distance_sigma(abc: Array, normal: Array, variance: float) -> float:
+    """Carries the variance of the residuals through the normal equations to the distance."""
     a, b, c = abc.tolist()
-    steepness = math.hypot(a, b) + 1e-12
-    root = math.sqrt(steepness**2 + 4 * c)
-    distance = 2 / (steepness + root)
+    distance = _distance(a, b, c)
+    steepness, root = math.hypot(a, b) + 1e-12, math.sqrt(a * a + b * b + 4 * c) + 1e-12
     slope = np.array([a / steepness, b / steepness, distance]) * (distance / root)
-    sigma = math.sqrt(abs(variance * slope @ np.linalg.solve(normal, slope)))
-    return Curve((a, b, c), members, distance, sigma, math.atan2(b, a), 2 * c / root)
+    return math.sqrt(abs(variance * slope @ np.linalg.solve(normal, slope)))

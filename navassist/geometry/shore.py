@@ -92,7 +92,7 @@ def measure_shore(waterline: Waterline, camera: Camera, tracker: AttitudeTracker
     edge_rad = settings.edge_noise_px * camera.width / 640 / focal_px
     dip_sigma = np.hypot(edge_rad, attitude.dip_sigma(bearing_rad)) * (1 + dip * dip)
     ranged = dip * settings.max_range_error > dip_sigma
-    dip = np.where(dip > 0, dip, np.nan)
+    dip = np.where(dip > 1e-6, dip, np.nan)
     range_m = height_m / dip
     height_error = (camera.height_sigma_m or 0.0) / height_m
     sigma_m = range_m * np.hypot(dip_sigma / dip, height_error)
@@ -106,7 +106,7 @@ def measure_shore(waterline: Waterline, camera: Camera, tracker: AttitudeTracker
         direction_rad = curve.normal_rad - side * math.pi / 2
         if abs(direction_rad) > MAX_BANK_ANGLE_RAD or error > settings.max_range_error:
             continue
-        length = seen_m @ (seen_m < _BANK_RANGE_M) / distance_m
+        length = float(seen_m @ (seen_m < _BANK_RANGE_M)) / distance_m
         if seen_m.min() < _MAX_EXTENSION * distance_m and length > banks.get(side > 0, (-1.0,))[0]:
             distance = Range(distance_m, distance_m * math.hypot(error, height_error))
             curvature_per_m = -side * curve.curvature / height_m

@@ -66,4 +66,5 @@ def open_recording(folder: Path) -> Voyage:
         names=[_frame_path(folder, index).stem for index in range(len(times_s))],
         camera=Camera.load(folder / "camera.yaml") if (folder / "camera.yaml").exists() else None,
         settings=info.get("settings", {}),
+        models=info.get("models"),
     )

@@ -66,16 +66,16 @@ def open_sequence(source: Path, fps: float | None) -> Voyage | None:
         voyage.notes.append(f"No Stereo_Timestamp.txt: {fps or FRAME_RATE_HZ:g} frames a second assumed, and no INS.")
 
     if frames.name.lower() != _RECTIFIED:
-        voyage.notes.append("The built-in USVInland camera holds only for PIC_Left_Rectified, so it is not assumed.")
+        voyage.notes.append("The built-in USVInland camera is known to hold only for PIC_Left_Rectified.")
         return voyage
     names = (re.match(_RECORDING, part) for part in reversed(frames.parts[-4:]))
-    return _with_camera(voyage, [next((name[0] for name in names if name), "unnamed")])
+    return _with_camera(voyage, [next((name[0] for name in names if name), "this unnamed one")])
 
 
 def _with_camera(voyage: Voyage, recordings: list[str]) -> Voyage:
     if unknown := [name for name in recordings if name[0] not in "HNW"]:
         voyage.notes.append(
-            f"The built-in USVInland camera holds for H, N and W recordings, so it is not assumed for {unknown[0]}."
+            f"The built-in USVInland camera is known to hold only for H, N and W recordings, not {unknown[0]}."
         )
         return voyage
     return replace(voyage, camera=CAMERA)

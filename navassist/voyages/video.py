@@ -21,7 +21,7 @@ def open_video(path: Path, fps: float | None) -> Voyage:
         stream = container.streams.video[0]
         if stream.width * stream.height > MAX_FRAME_PIXELS:
             raise InputError(f"{path}: {stream.width}x{stream.height} is over the limit of {MAX_FRAME_PIXELS:,} pixels")
-        has_times = not container.format.flags & av.format.Flags.no_timestamps.value
+        has_times = av.format.Flags.no_timestamps not in av.format.Flags(container.format.flags)
         duration_s = _duration_s(container) if has_times else None
     step_s = 1 / (fps or ASSUMED_FPS)
 
@@ -33,9 +33,8 @@ def open_video(path: Path, fps: float | None) -> Voyage:
                 if first_s is None and stamp_s is not None and has_times:
                     first_s = stamp_s - index * step_s
                 if index:
-                    timed = first_s is not None and stamp_s is not None
-                    before_s, t_s = t_s, max(stamp_s - first_s, t_s) if timed else t_s + step_s
-                    gap_s = t_s - before_s
+                    next_s = t_s + step_s if first_s is None or stamp_s is None else max(stamp_s - first_s, t_s)
+                    t_s, gap_s = next_s, next_s - t_s
                 if isinstance(decoded, str):
                     yield Moment(Frame(None, t_s, str(index)), problem=f"{path}: frame {index}: {decoded}")
                 else:

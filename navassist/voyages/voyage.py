@@ -39,6 +39,8 @@ class Voyage:
     """The camera that the source itself names."""
     settings: dict[str, Any] = field(default_factory=dict)
     """The settings that it was recorded with."""
+    models: dict[str, str] | None = None
+    """The hashes of the networks that it was recorded with."""
     notes: list[str] = field(default_factory=list)
     """What was assumed in reading it, for the user."""
 
