@@ -122,7 +122,7 @@ def random_obstacles(rng: np.random.Generator, waterway: Waterway, materials: Se
 def random_camera(rng: np.random.Generator, usual: bool) -> Camera:
     """A usual camera is near the reference rig or the low one; any other may be anything that a small boat carries."""
     if usual:
-        rows, hfov_deg, height_m, pitch_deg = (320, 72, 1.0, 9) if rng.random() < 0.7 else (360, 110, 0.35, 5)
+        rows, hfov_deg, height_m, pitch_deg = (320, 72.0, 1.0, 9) if rng.random() < 0.7 else (360, 110.0, 0.35, 5)
         return Camera(
             width=640,
             height=rows,
@@ -130,7 +130,8 @@ def random_camera(rng: np.random.Generator, usual: bool) -> Camera:
             height_m=height_m * rng.uniform(0.85, 1.15),
             pitch_deg=pitch_deg + rng.normal(0, 1),
         )
-    rows, hfov_deg, bow = int(rng.choice([320, 360, 480])), rng.uniform(55, 120), ()
+    rows, hfov_deg = int(rng.choice([320, 360, 480])), rng.uniform(55, 120)
+    bow: tuple[tuple[float, float], ...] = ()
     if rng.random() < 0.08:
         middle, half, top = rng.normal(320, 25), rng.uniform(80, 300), rows * rng.uniform(0.72, 0.92)
         bow = (

@@ -87,20 +87,19 @@ class Atlas:
         top, height = self._tops[texture, level_up], self._heights[texture, level_up]
         x = self._lefts[texture, level_across] - 0.5 + across % 1 * self._widths[texture, level_across]
         up = height / height_m
-        rise = cv2.absdiff(
-            panorama.slopes[rows] * (range_m * up).astype(np.float32),
-            np.tile((panorama.height_m * up).astype(np.float32), (rows.stop - rows.start, 1)),
-        )
-        y = (top + height - 0.5).astype(np.float32) - rise
+        y = panorama.slopes[rows] * (range_m * up).astype(np.float32)
+        y -= (panorama.height_m * up).astype(np.float32)
+        foot = (top + height - 0.5).astype(np.float32)
+        np.subtract(foot, np.abs(y, out=y), out=y)
         np.maximum(y, (top - 1).astype(np.float32), out=y)
         if cut_m is not None:
-            y[rise > (cut_m * up).astype(np.float32)] = 0
+            y *= y >= (foot - cut_m * up).astype(np.float32)
         xs = np.tile(x.astype(np.float32), (len(y), 1))
         layer = cv2.remap(self._sheet, xs, y, cv2.INTER_LINEAR)
         close = np.flatnonzero(np.maximum(texels_up, texels_across) < _BLURRED_BELOW)
         if grainy and len(close):
             part = np.s_[:, close[0] : close[-1] + 1]
-            grain = pixels.tiled(self._grain, xs[:1][part], rise[part], (0, 0), _GRAIN_PER_TEXEL)
+            grain = pixels.tiled(self._grain, xs[:1][part], y[part], (0, 0), _GRAIN_PER_TEXEL)
             strength = np.clip(3 - 3 * texels_up[part[1]] / _BLURRED_BELOW, 0, 1).astype(np.float32)
             gain = pixels.to_bytes(128 + grain * strength)
             layer[part] = pixels.scaled(layer[part], cv2.merge([gain, gain, gain, np.full_like(gain, 128)]), 128)

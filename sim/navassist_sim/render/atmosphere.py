@@ -43,7 +43,7 @@ class Atmosphere:
     def _paint_sky(self, cover: float, sun_rad: tuple[float, float], rng: np.random.Generator) -> np.ndarray:
         """From the horizon up. The fourth channel is how far it outshines white, which only a reflection shows."""
         up = np.linspace(0, math.pi / 2, _SKY_ROWS, dtype=np.float32)[:, None]
-        around = np.linspace(0, math.tau, _SKY_COLUMNS, endpoint=False, dtype=np.float32)
+        around = np.linspace(0, math.tau, _SKY_COLUMNS, dtype=np.float32)
         reach = rng.uniform(20, 50) * np.cos(up) / (np.sin(up) + 0.15)
         field = sum(pixels.noise(rng, 256, 256, cell, cell) * (cell / 64) ** 0.8 for cell in (48, 18, 7, 3))
         x, y = reach * np.sin(around), reach * np.cos(around)
@@ -62,9 +62,10 @@ class Atmosphere:
 
     def sky(self, panorama: Panorama) -> np.ndarray:
         """The sky over the whole panorama, mirrored below the horizon."""
-        x = (panorama.azimuths_rad % math.tau * (_SKY_COLUMNS / math.tau)).astype(np.float32)
+        x = (panorama.azimuths_rad % math.tau * ((_SKY_COLUMNS - 1) / math.tau)).astype(np.float32)
         y = np.abs(panorama.depressions_rad) * ((_SKY_ROWS - 1) / (math.pi / 2))
-        sky = cv2.remap(self._sky, *np.meshgrid(x, y[:, 0]), cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP)
+        xs, ys = np.meshgrid(x, y[:, 0])
+        sky = cv2.remap(self._sky, xs, ys, cv2.INTER_LINEAR)
         if above := panorama.band(0, float(panorama.row_of(panorama.height_m, 1.0)) - 1):
             sky[above] = cv2.convertScaleAbs(sky[above], alpha=self._exposure)
         return sky
@@ -80,17 +81,20 @@ class Atmosphere:
 
     def shade(self, layer: np.ndarray, range_m: np.ndarray, brightness: np.ndarray | float) -> np.ndarray:
         """An opaque layer, lit and hazed column by column."""
-        clear, haze = self.veil(range_m)
-        gain = pixels.filled(clear * np.reshape(brightness, (-1, 1)) * 128, *layer.shape[:2])
-        return cv2.add(pixels.scaled(layer, gain, 128), pixels.filled(haze, *layer.shape[:2]))
+        return cv2.add(*self._lit(layer, range_m, brightness))
 
-    def lay(
-        self, scene: np.ndarray, layer: np.ndarray, range_m: np.ndarray, brightness: np.ndarray | float
-    ) -> np.ndarray:
+    def lay(self, scene: np.ndarray, layer: np.ndarray, range_m: np.ndarray, brightness: np.ndarray) -> np.ndarray:
         """Lays a partly clear layer over the scene, lit and hazed column by column. Gives its opacity."""
+        opacity = cv2.extractChannel(layer, 3)
+        lit, haze = self._lit(layer, range_m, brightness)
+        pixels.mix(scene, haze, opacity)
+        cv2.add(scene, lit, scene)
+        return opacity
+
+    def _lit(
+        self, layer: np.ndarray, range_m: np.ndarray, brightness: np.ndarray | float
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """What reaches the eye of a layer's own colour, and the haze in front of it."""
         clear, haze = self.veil(range_m)
         gain = pixels.filled(clear * np.reshape(brightness, (-1, 1)) * 128, *layer.shape[:2])
-        opacity = cv2.extractChannel(layer, 3)
-        behind = pixels.mix(scene, pixels.filled(haze, *layer.shape[:2]), opacity)
-        cv2.add(behind, pixels.scaled(layer, gain, 128), dst=scene)
-        return opacity
+        return cv2.multiply(layer, gain, gain, 1 / 128), pixels.filled(haze, *layer.shape[:2])

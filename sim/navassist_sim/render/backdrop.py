@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from navassist_sim.render import pixels
 from navassist_sim.render.atmosphere import Atmosphere
@@ -19,10 +20,10 @@ class Backdrop:
     """The surroundings of one basin."""
 
     def __init__(
-        self, basin: shapely.Geometry, wardrobe: Wardrobe, atmosphere: Atmosphere, rng: np.random.Generator
+        self, basin: BaseGeometry, wardrobe: Wardrobe, atmosphere: Atmosphere, rng: np.random.Generator
     ) -> None:
         self._wardrobe, self._atlas, self._atmosphere = wardrobe, wardrobe.atlas, atmosphere
-        rough = shapely.simplify(basin, 0.5)
+        rough = basin.simplify(0.5)
         self._skyline = Outline(rough.buffer(rng.uniform(5, 30) if wardrobe.built_up else rng.uniform(7, 16), 3))
         rings = shapely.get_rings(shapely.get_parts(rough.buffer(rng.uniform(2.5, 5), 2)))
         places = shapely.get_coordinates(shapely.segmentize(rings, rng.uniform(4, 7)))

@@ -32,7 +32,7 @@ class Bodies:
 
     def draw(self, canvas: Canvas) -> np.ndarray:
         """Adds the bodies to the scene and takes them out of its water. Gives the picture that the water reflects."""
-        panorama, mirror = canvas.panorama, canvas.scene.copy()
+        panorama, mirror = canvas.panorama, canvas.scene.copy() if self._bodies else canvas.scene
         offsets = self._centres_m - panorama.eye_m
         distances_m = np.maximum(np.hypot(*offsets.T), 1e-3)
         sizes = np.where(distances_m > self._radii_m, np.arcsin(np.minimum(self._radii_m / distances_m, 1)), np.pi)
@@ -63,7 +63,8 @@ class Bodies:
         up_m = panorama.height_m - panorama.slopes[rows] * near_m.astype(np.float32)
         level_m = np.copysign(np.clip(np.abs(up_m), body.bottom_m, body.top_m), up_m)
         flat = level_m != up_m
-        depth_m = np.where(flat, np.abs((panorama.height_m - level_m) / (panorama.slopes[rows] + 1e-9)), near_m)
+        depth_m = np.abs((panorama.height_m - level_m) / (panorama.slopes[rows] + 1e-9))
+        np.maximum(depth_m, near_m.astype(np.float32), out=depth_m)
         lid = atlas.colour[face] * (0.25 if body.kind == "deck" else 1.1)
         cv2.copyTo(pixels.filled(lid, *flat.shape), flat.view(np.uint8), layer)
         light = self._atmosphere.lighting(passage.entry)
@@ -76,10 +77,10 @@ class Bodies:
         reflected = _between(panorama, rows, firsts[2], lasts[3], passage.share)
         canvas.water[box] = pixels.scaled(canvas.water[box], ~direct)
         direct, both = direct * visible, cv2.add(direct, reflected) * visible
-        canvas.scene[box] = pixels.mix(canvas.scene[box], layer, direct)
+        pixels.mix(canvas.scene[box], layer, direct)
         # Ripples would smear a low body into the water beyond it.
-        mirror[box] = pixels.mix(mirror[box], layer, both if body.top_m > panorama.height_m else reflected * visible)
-        np.copyto(canvas.depth_m[box], depth_m, where=both > 127, casting="same_kind")
+        pixels.mix(mirror[box], layer, both if body.top_m > panorama.height_m else reflected * visible)
+        cv2.copyTo(depth_m, both & 128, canvas.depth_m[box])
 
 
 def _direction(box: shapely.Polygon) -> np.ndarray:

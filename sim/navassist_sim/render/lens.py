@@ -37,7 +37,7 @@ class Lens:
                 bow,
                 self._cover,
             )
-            self._covered |= bow
+            self._covered[bow > 0] = 1
 
     @staticmethod
     def _drop(rng: np.random.Generator, rows: int, columns: int) -> tuple[tuple[slice, slice], np.ndarray]:

@@ -15,6 +15,8 @@ from navassist.geometry.camera import Camera, rotation
 _STEP_PX = 8
 """Rays are traced on a grid this coarse. Interpolating between them is out by a few hundredths of a pixel."""
 _STEEPEST_RAD = 1.55
+_DENSITY = 0.87
+"""The panorama's pixels to one of the camera's, on average. That is one for one in the middle of a 72 degree lens."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,7 +96,7 @@ class Projection:
         """Corners for which the lens model has no ray."""
         self._rays = rays[tuple(distance_transform_edt(lost, return_distances=False, return_indices=True))]
         left, right = np.arctan(self._rays[len(ys) // 2, [0, -1], 0])
-        self._px_per_rad = float((xs[-1] - xs[0]) / (right - left))
+        self._px_per_rad = _DENSITY * float((xs[-1] - xs[0]) / (right - left))
 
     def __call__(self, pose: Pose) -> tuple[Panorama, np.ndarray, np.ndarray]:
         """The panorama, and the column and row in it of each pixel."""

@@ -24,20 +24,24 @@ def to_bytes(values: np.ndarray, scale: float = 1.0) -> np.ndarray:
     return cv2.convertScaleAbs(np.maximum(values, 0), alpha=scale)
 
 
-def spread(share: np.ndarray) -> np.ndarray:
-    """One channel repeated in all four."""
-    return cv2.merge([share] * 4)
-
-
 def scaled(picture: np.ndarray, gain: np.ndarray, unit: int = 255) -> np.ndarray:
     """A picture times an 8-bit gain, in which `unit` means one."""
     return cv2.multiply(picture, gain, scale=1 / unit)
 
 
-def mix(under: np.ndarray, over: np.ndarray, share: np.ndarray) -> np.ndarray:
-    """Two layers blended by one 8-bit channel, in which 255 is all of `over`."""
-    share = spread(share)
-    return cv2.add(scaled(under, ~share), scaled(over, share))
+def mix(under: np.ndarray, over: np.ndarray, share: np.ndarray) -> None:
+    """Blends `over` into `under` by one 8-bit channel, in which 255 is all of `over`."""
+    shares = cv2.merge([share] * 4)
+    over = scaled(over, shares)
+    cv2.multiply(under, cv2.bitwise_not(shares, shares), under, 1 / 255)
+    cv2.add(under, over, under)
+
+
+def widened(picture: np.ndarray, columns: int) -> np.ndarray:
+    """Stretched sideways, as `cv2.resize` would but in a third of the time."""
+    scale = columns / picture.shape[1]
+    stretch = np.array([[scale, 0, (scale - 1) / 2], [0, 1, 0]])
+    return cv2.warpAffine(picture, stretch, (columns, len(picture)), borderMode=cv2.BORDER_REPLICATE)
 
 
 def filled(colour: np.ndarray, rows: int, columns: int) -> np.ndarray:

@@ -42,6 +42,9 @@ class Renderer:
     """Draws one world in one weather. The same seed, pose and time give the same picture."""
 
     def __init__(self, world: World, camera: Camera, weather: Weather, seed: int, dusk: bool = False) -> None:
+        # Once it has freed a block this large, glibc keeps a frame's scratch memory instead of faulting it in afresh,
+        # which would take a quarter of the time.
+        np.empty(30_000_000, np.uint8)
         # Each part has its own stream, so that a change of weather or camera leaves the banks as they were.
         air, water, textures, land, self._lens_seed = np.random.SeedSequence(seed).spawn(5)
         self._world, self._weather, self._dusk = world, weather, dusk

@@ -78,7 +78,7 @@ class Wardrobe:
         return len(self._textures) - 1
 
     def _wall(self, material: str, rows: int, columns: int, metres_per_px: float) -> np.ndarray:
-        wall = materials.paint(material, self._rng, rows, columns, metres_per_px)
+        wall: np.ndarray = materials.paint(material, self._rng, rows, columns, metres_per_px)
         if material != "reeds" and self._rng.random() < 0.2:
             # The hardest walls to tell from the water have its colour.
             gain = (self._water_colour + self._rng.uniform(0, 35)) / np.maximum(cv2.mean(wall)[:3], 1)

@@ -46,11 +46,10 @@ class Water:
 
     def draw(self, canvas: Canvas, mirror: np.ndarray, t_s: float) -> None:
         """Replaces the scene's water with the rippled `mirror`."""
-        panorama, light = canvas.panorama, self._atmosphere.light
+        panorama = canvas.panorama
         rows = panorama.band(float(panorama.row_of(0, canvas.bank_m.max())), panorama.rows)
         if rows is None:
             return
-        size = (panorama.columns, rows.stop - rows.start)
         slopes = np.maximum(panorama.slopes[rows], 1e-3)
         range_m = panorama.height_m / slopes
         row_m = range_m / slopes / panorama.px_per_rad
@@ -72,32 +71,35 @@ class Water:
         # The image of a bank is moved less the nearer the water is to it, and hardly at all at the waterline.
         offshore = np.maximum(1 - range_m / bank_m, 0)
         swing = (offshore + 0.03) * (2 * self._tilt_rad * panorama.px_per_rad)
-        y = cv2.resize((tilt + 0.4) * swing + panorama.row_numbers[rows], size)
-        x = cv2.resize((ripples - swell) * swing * (0.12 + np.minimum(slopes, 1) / 2), size)
+        y = pixels.widened((tilt + 0.4) * swing + panorama.row_numbers[rows], panorama.columns)
+        x = pixels.widened((ripples - swell) * swing * (0.12 + np.minimum(slopes, 1) / 2), panorama.columns)
         x += np.arange(panorama.columns, dtype=np.float32)
         image = cv2.remap(mirror, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
         # Fresnel's law, softened for a picture's gamma. A facet tilted toward the eye shows more of the depths.
         fresnel = self._gloss * (self._sheen + (0.96 - self._sheen) * (1 - np.sin(np.arctan(slopes))) ** 3.5)
-        share = cv2.resize(pixels.to_bytes(fresnel * (1 - tilt * (0.01 + 4 * self._tilt_rad)), 255), size)
+        share = pixels.widened(
+            pixels.to_bytes(fresnel * (1 - tilt * (0.01 + 4 * self._tilt_rad)), 255), panorama.columns
+        )
         share = cv2.add(share, pixels.scaled(share, cv2.extractChannel(image, 3), _SKY_EXCESS_UNIT))
-        clear, haze = self._atmosphere.veil(range_m[:, 0])
-        shade = 1 - self._bank_shade * np.exp(offshore * bank_m * np.float32(-1 / self._bank_shade_m))
-        depths = [
-            shade * np.float32(c * light * clear) + np.float32(h[:, None])
-            for c, h in zip(self.colour, haze.T, strict=True)
-        ]
-        own = cv2.resize(cv2.merge([cv2.convertScaleAbs(channel) for channel in (*depths, shade)]), size)
-        surface = pixels.mix(own, image, share)
+        surface = pixels.widened(self._own_colour(range_m, offshore * bank_m), panorama.columns)
+        pixels.mix(surface, image, share)
         if self._flecks is not None:
             flecks = pixels.to_bytes(pixels.tiled(self._flecks, *offsets_m, eye_m, 45) * np.minimum(0.1 / row_m, 1))
-            surface = pixels.mix(
-                surface, pixels.filled(self._fleck_colour * light, *size[::-1]), cv2.resize(flecks, size)
-            )
-        canvas.scene[rows] = pixels.mix(canvas.scene[rows], surface, canvas.water[rows])
+            colour = pixels.filled(self._fleck_colour * self._atmosphere.light, *share.shape)
+            cv2.copyTo(colour, pixels.widened(flecks, panorama.columns) & 128, surface)
+        pixels.mix(canvas.scene[rows], surface, canvas.water[rows])
+
+    def _own_colour(self, range_m: np.ndarray, to_bank_m: np.ndarray) -> np.ndarray:
+        """The light that comes up from the depths, which is less beside a bank."""
+        clear, haze = self._atmosphere.veil(range_m)
+        lit = 1 - self._bank_shade * np.exp(to_bank_m * np.float32(-1 / self._bank_shade_m))
+        lit *= clear[..., 0] * self._atmosphere.light
+        channels = [cv2.convertScaleAbs(lit * float(self.colour[k]) + haze[..., k]) for k in range(3)]
+        return cv2.merge([*channels, np.zeros_like(channels[0])])
 
 
 def _thinned(values: np.ndarray) -> np.ndarray:
-    """A value for each column as one for each of fewer, at the places that `cv2.resize` takes them to stand."""
+    """A value for each column as one for each of fewer, at the places that `widened` takes them to stand."""
     count = len(values) // _COLUMNS_A_SAMPLE + 1
     return values[((np.arange(count) + 0.5) * len(values) / count).astype(np.intp)].astype(np.float32)

@@ -30,7 +30,8 @@ class Centreline:
         self.stations_m = np.concatenate([[0.0], np.cumsum(lengths)])
         self.length_m = float(self.stations_m[-1])
         self.directions = steps / lengths[:, None]
-        self._legs = shapely.STRtree(shapely.linestrings(np.stack([self.points_m[:-1], self.points_m[1:]], axis=1)))
+        legs = shapely.linestrings(np.stack([self.points_m[:-1], self.points_m[1:]], axis=1))
+        self._legs = shapely.STRtree(np.asarray(legs))
 
     def locate(self, east_m: float, north_m: float) -> Location:
         """Where a position lies along and across the line."""

@@ -44,20 +44,20 @@ class Junction(Strict):
 
     at_m: Along
     side: Side
-    angle_deg: float = Field(90, ge=15, le=165)
+    angle_deg: float = Field(default=90, ge=15, le=165)
     width_m: Width | None = None
 
 
 class Waterway(Strict):
     """Either a centreline with widths, or a GeoJSON map of `land` or `water` with a route through it."""
 
-    centreline_m: list[tuple[Coordinate, Coordinate]] | None = Field(None, min_length=2, max_length=MAX_POINTS)
+    centreline_m: list[tuple[Coordinate, Coordinate]] | None = Field(default=None, min_length=2, max_length=MAX_POINTS)
     width_m: float | list[float] | None = None
     land: Path | None = None
     water: Path | None = None
-    route_lonlat: list[tuple[Longitude, Latitude]] | None = Field(None, min_length=2, max_length=MAX_POINTS)
+    route_lonlat: list[tuple[Longitude, Latitude]] | None = Field(default=None, min_length=2, max_length=MAX_POINTS)
     end: Literal["open", "dead_end"] = "open"
-    junctions: list[Junction] = Field([], max_length=100)
+    junctions: list[Junction] = Field(default=[], max_length=100)
 
     @field_validator("width_m", mode="before")
     @classmethod
@@ -96,7 +96,7 @@ class Banks(Strict):
     style: Literal[TrainingStyle, HeldOutStyle] | None = None
     photos: Path | None = None
     """A folder with `images/` and `masks/`."""
-    recordings: list[str] = Field([], max_length=1_000)
+    recordings: list[str] = Field(default=[], max_length=1_000)
     """Only the photos named `<recording>_...`; all of them when empty."""
 
     @model_validator(mode="after")
@@ -111,10 +111,10 @@ class Bridge(Strict):
 
     kind: Literal["bridge"]
     at_m: Along
-    clearance_m: float = Field(3.5, ge=1, le=30)
-    deck_width_m: float = Field(6, ge=1, le=60)
-    piers_m: list[Offset] = Field([], max_length=20)
-    pier_width_m: float = Field(1, ge=0.2, le=20)
+    clearance_m: float = Field(default=3.5, ge=1, le=30)
+    deck_width_m: float = Field(default=6, ge=1, le=60)
+    piers_m: list[Offset] = Field(default=[], max_length=20)
+    pier_width_m: float = Field(default=1, ge=0.2, le=20)
 
 
 class Quay(Strict):
@@ -123,9 +123,9 @@ class Quay(Strict):
     kind: Literal["quay"]
     at_m: Along
     side: Side
-    length_m: float = Field(30, ge=1, le=2_000)
-    jut_m: float = Field(0, ge=0, le=100)
-    height_m: float = Field(1.5, ge=0.2, le=8)
+    length_m: float = Field(default=30, ge=1, le=2_000)
+    jut_m: float = Field(default=0, ge=0, le=100)
+    height_m: float = Field(default=1.5, ge=0.2, le=8)
     material: Material | None = None
 
 
@@ -135,9 +135,9 @@ class MooredBoat(Strict):
     kind: Literal["boat"]
     at_m: Along
     side: Side
-    length_m: float = Field(7, ge=1, le=120)
-    beam_m: float = Field(2.2, ge=0.5, le=20)
-    height_m: float = Field(0.8, ge=0.2, le=8)
+    length_m: float = Field(default=7, ge=1, le=120)
+    beam_m: float = Field(default=2.2, ge=0.5, le=20)
+    height_m: float = Field(default=0.8, ge=0.2, le=8)
 
 
 class Post(Strict):
@@ -146,8 +146,8 @@ class Post(Strict):
     kind: Literal["post"]
     at_m: Along
     offset_m: Offset = 0
-    diameter_m: float = Field(0.3, ge=0.05, le=5)
-    height_m: float = Field(2, ge=0.1, le=12)
+    diameter_m: float = Field(default=0.3, ge=0.05, le=5)
+    height_m: float = Field(default=2, ge=0.1, le=12)
 
 
 class Buoy(Strict):
@@ -156,8 +156,8 @@ class Buoy(Strict):
     kind: Literal["buoy"]
     at_m: Along
     offset_m: Offset = 0
-    diameter_m: float = Field(0.6, ge=0.05, le=5)
-    height_m: float = Field(0.7, ge=0.03, le=6)
+    diameter_m: float = Field(default=0.6, ge=0.05, le=5)
+    height_m: float = Field(default=0.7, ge=0.03, le=6)
 
 
 Obstacle = Annotated[Bridge | Quay | MooredBoat | Post | Buoy, Field(discriminator="kind")]
