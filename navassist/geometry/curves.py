@@ -11,6 +11,7 @@ by the farthest points, which are the worst.
 import math
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -22,11 +23,11 @@ MIN_RADIUS_M = 6.0
 # Nearer than this many pixels to the horizon, an edge may be the horizon.
 _MIN_DIP_PX = 2.0
 # A point belongs to a curve within so many pixels plus a share of its range, since real banks are ragged.
-_REACH_PX, _REACH_SHARE = 1.5, 0.04
+_REACH_PX, _REACH_SHARE = 1.3, 0.04
 # The bank abeam continues the near part of what is seen, so points count half at this range.
 _HALF_WEIGHT_M = 35.0
 # How much better an arc must fit than a line, as an F statistic.
-_ARC_EVIDENCE = 6.0
+_ARC_EVIDENCE = 5.0
 # An arc can always match a line, and may span both banks, so its votes count for less.
 _ARC_HANDICAP = 0.82
 # The shape that lost may be wild, so it adds no more than this share of a distance to its deviation.
@@ -34,7 +35,9 @@ _MAX_SHAPE_DOUBT = 0.1
 # How much worse a curve may fit, in squared residuals, and still be taken as parallel to a better known one.
 _PARALLEL_COST = 2.0
 _REFITS = 4
+_NEIGHBOURS = np.ones((1, 3), np.uint8)
 _VOTERS = 110
+_NEVER_SINGULAR = 1 + 1e-11 * np.eye(3)
 
 # Trial curves pass through fixed places along the waterline, so that a frame always gives the same answer.
 _PLACES = 26
@@ -191,9 +194,11 @@ def _refit(abc: Array, terms: Array, nearness: Array, reach: Array, pixel_rad: f
     miss, gradient = _residuals(abc, terms)
     residual = miss / np.sqrt(gradient)
     for _ in range(_REFITS):
-        weight = np.maximum(1 - (residual / cut) ** 2, 0) ** 2 * nearness
+        # A curve also crosses other things, at a point or two, and those must not lever it. So neighbours must agree.
+        agreed = cv2.erode(np.maximum(1 - (residual / cut) ** 2, 0), _NEIGHBOURS)
+        weight = agreed * agreed * nearness
         sums = ((weight / gradient) @ products).reshape(-1, 3, 4)
-        normal = sums[:, :, :3] + ridge
+        normal = sums[:, :, :3] * _NEVER_SINGULAR + ridge
         abc = np.linalg.solve(normal, sums[:, :, 3:])[:, :, 0]
         miss, gradient = _residuals(abc, terms)
         residual = miss / np.sqrt(gradient)

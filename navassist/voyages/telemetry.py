@@ -5,6 +5,7 @@ import math
 from array import array
 from collections.abc import Iterator, Mapping
 from dataclasses import fields
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -61,7 +62,8 @@ def read_rows(path: Path) -> Iterator[dict[str, float]]:
     """The rows of a telemetry CSV, checked, without their empty cells. Other columns than ours are passed over."""
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
-            reader = csv.reader(file)
+            first = file.readline()
+            reader = csv.reader(chain([first], file), delimiter=max(",;\t", key=first.count))
             rows = (row for row in reader if "".join(row).strip())
             header = [name.strip().lower() for name in next(rows, [])]
             wanted = _columns(path, header)
@@ -87,7 +89,7 @@ def _columns(path: Path, header: list[str]) -> dict[str, int]:
         raise InputError(f"{path}: the file is empty")
     wanted = {name: header.index(name) for name in COLUMNS if name in header}
     if "t_s" not in wanted or len(wanted) < 2:
-        raise InputError(f"{path}: the first line must name t_s and some of {', '.join(FIELDS)}, separated by commas")
+        raise InputError(f"{path}: the first line must name t_s and some of {', '.join(FIELDS)}")
     if twice := [name for name in wanted if header.count(name) > 1]:
         raise InputError(f"{path}: the column {twice[0]} is given twice")
     return wanted

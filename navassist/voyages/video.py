@@ -22,27 +22,24 @@ def open_video(path: Path, fps: float | None) -> Voyage:
         if stream.width * stream.height > MAX_FRAME_PIXELS:
             raise InputError(f"{path}: {stream.width}x{stream.height} is over the limit of {MAX_FRAME_PIXELS:,} pixels")
         has_times = av.format.Flags.no_timestamps not in av.format.Flags(container.format.flags)
-        duration_s = _duration_s(container) if has_times else None
+        duration_s = container.duration / av.time_base if has_times and container.duration else None
     step_s = 1 / (fps or ASSUMED_FPS)
 
     def read() -> Moments:
         reformatter = VideoReformatter()
-        first_s, stamp_s, t_s, gap_s = None, None, 0.0, step_s
+        first_s, t_s = None, 0.0
         with _open(path) as container:
-            for index, (decoded, stamp_s) in enumerate(_decode(container)):
+            for index, (decoded, stamp_s) in enumerate(_decode(container, path, duration_s)):
                 if first_s is None and stamp_s is not None and has_times:
                     first_s = stamp_s - index * step_s
                 if index:
-                    next_s = t_s + step_s if first_s is None or stamp_s is None else max(stamp_s - first_s, t_s)
-                    t_s, gap_s = next_s, next_s - t_s
+                    t_s = t_s + step_s if first_s is None or stamp_s is None else max(stamp_s - first_s, t_s)
                 if isinstance(decoded, str):
                     yield Moment(Frame(None, t_s, str(index)), problem=f"{path}: frame {index}: {decoded}")
                 else:
                     picture = reformatter.reformat(decoded, format="bgr24", threads=1).to_ndarray()
                     upright = np.ascontiguousarray(np.rot90(picture, round(decoded.rotation / 90)), np.uint8)
                     yield Moment(Frame(upright, t_s, str(index)))
-        if duration_s and stamp_s is not None and stamp_s + gap_s < min(0.9 * duration_s, duration_s - 1):
-            raise InputError(f"{path}: cut short or damaged: it ends at {t_s:.1f} s of {duration_s:.1f} s")
 
     return Voyage(read, duration_s, notes=rate_note(fps, has_times=has_times))
 
@@ -63,21 +60,21 @@ def _open(path: Path) -> InputContainer:
     return container
 
 
-def _duration_s(container: InputContainer) -> float | None:
-    stream = container.streams.video[0]
-    if stream.duration and stream.time_base:
-        return float(stream.duration * stream.time_base)
-    # The whole file's length may be that of its sound.
-    return container.duration / av.time_base if container.duration and len(container.streams) == 1 else None
-
-
-def _decode(container: InputContainer) -> Iterator[tuple[av.VideoFrame | str, float | None]]:
+def _decode(
+    container: InputContainer, path: Path, duration_s: float | None
+) -> Iterator[tuple[av.VideoFrame | str, float | None]]:
     """Each frame, or the reason why it is lost, with its timestamp."""
     stream = container.streams.video[0]
     # A decoder gives frames out later than it takes them in, so a lost one waits for its turn.
     lost: list[tuple[float, str]] = []
+    reached_s = None
     try:
-        for packet in container.demux(stream):
+        for packet in container.demux():
+            # The file's stated length may be that of its sound, so every stream counts towards it.
+            if packet.pts is not None and packet.time_base:
+                reached_s = max(reached_s or 0.0, float((packet.pts + (packet.duration or 0)) * packet.time_base))
+            if packet.stream.index != stream.index:
+                continue
             try:
                 frames = stream.decode(packet)
             except av.FFmpegError as error:
@@ -91,5 +88,7 @@ def _decode(container: InputContainer) -> Iterator[tuple[av.VideoFrame | str, fl
                     yield lost.pop(0)[::-1]
                 yield "damaged" if frame.is_corrupt else frame, frame.time
     except av.FFmpegError as error:
-        raise InputError(f"{container.name}: damaged ({error.strerror})") from None
+        raise InputError(f"{path}: damaged ({error.strerror})") from None
     yield from (entry[::-1] for entry in lost)
+    if duration_s and reached_s is not None and reached_s < min(0.9 * duration_s, duration_s - 1):
+        raise InputError(f"{path}: cut short or damaged: it ends at {reached_s:.1f} s of {duration_s:.1f} s")

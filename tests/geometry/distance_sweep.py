@@ -43,7 +43,7 @@ def draw(kind, random):
 
 
 def main():
-    random, pairs = np.random.default_rng(7), defaultdict(list)
+    random, pairs = np.random.default_rng(11), defaultdict(list)
     for kind in KINDS * 100:
         camera, canal = draw(kind, random)
         mask = canal.mask(camera)

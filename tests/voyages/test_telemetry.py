@@ -37,6 +37,7 @@ def test_a_slow_sensor_leaves_empty_cells(log_of):
 def test_a_file_from_a_spreadsheet_reads_the_same(log_of):
     log = log_of('\ufeff"Note", T_s ,Heading_deg\r\n\r\n"a, b",0, 10,\r\n,2,20\r\n,,\r\n')
     assert log.at(1) == Telemetry(heading_deg=15)
+    assert log_of("t_s;heading_deg\n0;10\n2;20").at(1) == Telemetry(heading_deg=15)
 
 
 @pytest.mark.parametrize(
@@ -44,7 +45,8 @@ def test_a_file_from_a_spreadsheet_reads_the_same(log_of):
     [
         ("", "empty"),
         ("t_s,heading_deg\n", "no values"),
-        ("t_s;heading_deg\n0;1", "separated by commas"),
+        ("time,heading\n0,1", "must name t_s"),
+        ("t_s;heading_deg\n0;1,5", "'1,5', which is not a number"),
         ("t_s,heading_deg\n0,north", "line 2: heading_deg is 'north'"),
         ("t_s,heading_deg\n0,1,5", "line 2 has 3 cells"),
         ("t_s,heading_deg\n1,1\n0,1", "line 3: t_s"),
