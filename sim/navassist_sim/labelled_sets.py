@@ -27,9 +27,13 @@ from navassist_sim.world.specs import HELD_OUT_STYLES, TRAINING_STYLES, WEATHERS
 
 FRAMES_A_WORLD = 20
 FIRST_TRAINING_SEED = 2**64
-"""Training worlds take their seeds from here up, which is beyond any seed that a scenario accepts."""
+"""Training worlds take their seeds from here up, and a simulation's worlds have seeds of 32 bits."""
 _PHOTO_SHARE = 0.35
-_USUAL_CAMERA_SHARE = 0.4
+_DUSK_SHARE = 0.1
+_FRAMES_A_CAMERA = 5
+_USUAL_CAMERA_SHARE = 0.5
+_LANE_KEEPING_SHARE = 0.8
+"""Of the frames from a usual camera."""
 
 Kind = Literal["channel", "none", "unsure"]
 
@@ -74,35 +78,36 @@ def write_world(wanted: LabelledSet, index: int) -> list[list[str]]:
     """Writes the pictures and masks of one world, and gives their rows of the table."""
     rng = np.random.default_rng([wanted.seed, index, wanted.held_out])
     seed = int(rng.integers(2**32)) + (0 if wanted.held_out else FIRST_TRAINING_SEED)
-    styles = HELD_OUT_STYLES if wanted.held_out else TRAINING_STYLES
-    walls = materials.HELD_OUT_MATERIALS if wanted.held_out else ("concrete",) * 3 + materials.TRAINING_MATERIALS
-    style = styles[rng.integers(len(styles))]
-    banks = Banks(style=style)
-    if wanted.photos and rng.random() < _PHOTO_SHARE:
-        banks = Banks(style=style, photos=wanted.photos, recordings=list(wanted.recordings))
-    waterway = random_scenes.random_waterway(rng)
-    world = World(waterway, banks, random_scenes.random_obstacles(rng, waterway, walls), seed)
-    shore, renderer, rows = Outline(world.water), None, []
-    name = f"{'photo' if banks.photos else style.replace('_', '-')}-{wanted.seed}-{index:05d}"
+    world = _random_world(wanted, rng)
+    name = f"{'photo' if world.photos else world.style.replace('_', '-')}-{wanted.seed}-{index:05d}"
+    usual = rng.random(FRAMES_A_WORLD // _FRAMES_A_CAMERA + 1) < _USUAL_CAMERA_SHARE
+    cameras = [random_scenes.random_camera(rng, each) for each in usual]
+    renderer = Renderer(world, cameras[0], WEATHERS[rng.integers(len(WEATHERS))], seed, rng.random() < _DUSK_SHARE)
+    shore, rows = Outline(world.water), []
     for number in range(min(FRAMES_A_WORLD, wanted.count - index * FRAMES_A_WORLD)):
-        if number % 5 == 0:
-            usual = rng.random() < _USUAL_CAMERA_SHARE + 0.1
-            camera = random_scenes.random_camera(rng, usual)
-            if renderer is None:
-                renderer = Renderer(world, camera, WEATHERS[rng.integers(len(WEATHERS))], seed, rng.random() < 0.1)
-            else:
-                renderer.mount(camera)
-        assert renderer is not None
-        pose = random_scenes.random_pose(rng, world, lane_keeping=usual and rng.random() < 0.8)
-        view = renderer.render(pose, rng.uniform(0, 100))
-        stem = f"{name}_{number:02d}"
+        rig, shot = divmod(number, _FRAMES_A_CAMERA)
+        if rig and not shot:
+            renderer.mount(cameras[rig])
+        pose = random_scenes.random_pose(rng, world, lane_keeping=usual[rig] and rng.random() < _LANE_KEEPING_SHARE)
+        view, stem = renderer.render(pose, rng.uniform(0, 100)), f"{name}_{number:02d}"
         jpeg = cv2.imencode(".jpg", view.picture, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(70, 96))])[1]
         (wanted.folder / "images" / f"{stem}.jpg").write_bytes(jpeg.tobytes())
         write_picture(wanted.folder / "masks" / f"{stem}.png", view.water * np.uint8(255))
-        kind = point_kind(world, shore, camera, pose, view, renderer.atmosphere.haze_m)
+        kind = point_kind(world, shore, cameras[rig], pose, view, renderer.atmosphere.haze_m)
         point = [f"{value:.2f}" for value in view.vanishing_point_px or ()] if kind == "channel" else ["", ""]
         rows.append([f"{stem}.jpg", kind, *point, "high"])
     return rows
+
+
+def _random_world(wanted: LabelledSet, rng: np.random.Generator) -> World:
+    styles = HELD_OUT_STYLES if wanted.held_out else TRAINING_STYLES
+    # Smooth concrete is what networks most often take for water, so quays are of it most often.
+    walls = materials.HELD_OUT_MATERIALS if wanted.held_out else ("concrete",) * 3 + materials.TRAINING_MATERIALS
+    banks = Banks(style=styles[rng.integers(len(styles))])
+    if wanted.photos and rng.random() < _PHOTO_SHARE:
+        banks = Banks(style=banks.style, photos=wanted.photos, recordings=list(wanted.recordings))
+    waterway = random_scenes.random_waterway(rng)
+    return World(waterway, banks, random_scenes.random_obstacles(rng, waterway, walls))
 
 
 def point_kind(world: World, shore: Outline, camera: Camera, pose: Pose, view: View, haze_m: float) -> Kind:
@@ -124,7 +129,7 @@ def point_kind(world: World, shore: Outline, camera: Camera, pose: Pose, view: V
         return "none" if to_end_m < 25 and sight_m.max() < 30 + width_m else "unsure"
     off_rad = abs(math.remainder(channel_rad - pose.heading_rad, math.tau))
     if view.vanishing_point_px is None:
-        # A long view without the point is a side channel, or the channel's own end of the picture.
+        # A long view without the point is a side channel, or the channel just beyond the picture's edge.
         facing_bank = off_rad > half_rad + math.radians(8) and sight_m.max() < 25 + 4 * width_m
         down_a_junction = bool(world.waterway.junctions) and sight_m.max() > 15 + 2 * width_m
         return "none" if (facing_bank and not down_a_junction) or sight_m.max() < 6 else "unsure"

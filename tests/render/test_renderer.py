@@ -150,3 +150,9 @@ def test_each_style_draws_and_keeps_to_its_side_of_the_split(style):
     assert set(STYLES[style].walls) <= set(allowed)
     view = renderer(style=style).render(Pose(0, 20, 0.3), 0)
     assert view.picture[~view.water].std() > 10 and 0.4 < view.water.mean() < 0.7
+
+
+def test_the_water_under_a_bridge_is_in_shade():
+    bridge = Bridge(kind="bridge", at_m=30, deck_width_m=20)
+    open_sky, roofed = (renderer(obstacles=each).render(Pose(0, 21, 0), 0).picture for each in ([], [bridge]))
+    assert roofed[280:].mean() < 0.6 * open_sky[280:].mean()

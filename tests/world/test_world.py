@@ -161,3 +161,9 @@ def test_a_bad_map_names_the_cause(tmp_path, content, route, cause):
 def test_nonsense_names_the_key(keys, named):
     with pytest.raises(InputError, match=named):
         build(**keys)
+
+
+def test_a_canal_of_amsterdam(real_data):
+    route = [[4.898429, 52.35788], [4.901651, 52.358603]]
+    world = build({"land": real_data / "maps" / "amsterdam-1880-land.geojson", "route_lonlat": route})
+    assert 25 < world.width_m(20) < 40 and world.channel_rad(0, 0) == pytest.approx(math.radians(70), abs=0.01)

@@ -44,43 +44,55 @@ class Bodies:
             passage = convex.cast(panorama)
             if passage and (passage.entry.range_m < canvas.bank_m[passage.columns] + _SLACK_M).any():
                 self._draw_body(canvas, mirror, structure, face, passage)
+                if structure.kind == "deck":
+                    canvas.roofed_m[:, passage.columns] = passage.entry.range_m, passage.exit_m
         return mirror
 
     def _draw_body(self, canvas: Canvas, mirror: np.ndarray, body: Structure, face: int, passage: Passage) -> None:
-        panorama, atlas, near_m = canvas.panorama, self._atlas, passage.entry.range_m
+        panorama = canvas.panorama
         heights_m = np.array([body.top_m, body.bottom_m, -body.bottom_m, -body.top_m])[:, None]
-        near, far = panorama.row_of(heights_m, near_m), panorama.row_of(heights_m, passage.exit_m)
+        near, far = panorama.row_of(heights_m, passage.entry.range_m), panorama.row_of(heights_m, passage.exit_m)
         firsts, lasts = np.minimum(near, far), np.maximum(near, far)
-        rows = panorama.band(firsts[0].min(), lasts[3].max())
-        if rows is None:
-            return
-        box = (rows, passage.columns)
-        tall_m = body.top_m * 1.03 if body.kind == "cabin" else max(atlas.height_m[face], body.top_m * 1.03)
+        # Most of the picture may lie between a deck and its image, so they are drawn apart.
+        for top, bottom in ((0, 1), (2, 3)) if body.kind == "deck" else ((0, 3),):
+            if not (rows := panorama.band(firsts[top].min(), lasts[bottom].max())):
+                continue
+            box = (rows, passage.columns)
+            layer, depth_m = self._surface(panorama, rows, body, face, passage)
+            visible = depth_m - np.float32(_SLACK_M) < canvas.depth_m[box]
+            direct = _between(panorama, rows, firsts[0], lasts[1], passage.share)
+            reflected = _between(panorama, rows, firsts[2], lasts[3], passage.share) * visible
+            both = cv2.add(direct * visible, reflected)
+            if top == 0:
+                # With its image beneath it, no light from behind leaks through the pixels of its waterline.
+                pixels.mix(canvas.scene[box], layer, cv2.add(direct * visible, cv2.min(reflected, canvas.water[box])))
+                canvas.water[box] = pixels.scaled(canvas.water[box], ~direct)
+            # Ripples would smear a low body into the water beyond it.
+            pixels.mix(mirror[box], layer, both if body.top_m > panorama.height_m else reflected)
+            np.copyto(canvas.depth_m[box], depth_m, where=both > 127)
+
+    def _surface(
+        self, panorama: Panorama, rows: slice, body: Structure, face: int, passage: Passage
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The colour and range of a body or its image, wherever in these rows a ray may meet it."""
+        atlas, entry = self._atlas, passage.entry
+        tall_m = max(0 if body.kind == "cabin" else atlas.height_m[face], body.top_m * 1.03)
         layer = atlas.draw(
-            panorama, rows, face, near_m, passage.entry.along_m / atlas.width_m[face], tall_m, grainy=True
+            panorama, rows, face, entry.range_m, entry.along_m / atlas.width_m[face], tall_m, grainy=True
         )
-        # A ray that passes over or under the upright face meets the top or the underside.
-        up_m = panorama.height_m - panorama.slopes[rows] * near_m.astype(np.float32)
-        level_m = np.copysign(np.clip(np.abs(up_m), body.bottom_m, body.top_m), up_m)
-        flat = level_m != up_m
-        depth_m = np.abs((panorama.height_m - level_m) / (panorama.slopes[rows] + 1e-9))
-        np.maximum(depth_m, near_m.astype(np.float32), out=depth_m)
-        lid = atlas.colour[face] * (0.25 if body.kind == "deck" else 1.1)
-        cv2.copyTo(pixels.filled(lid, *flat.shape), flat.view(np.uint8), layer)
-        light = self._atmosphere.lighting(passage.entry)
+        depth_m = entry.range_m.astype(np.float32)
+        if body.bottom_m > 0 or body.top_m < panorama.height_m:
+            # A ray that passes over or under the upright face meets the top or the underside.
+            up_m = panorama.height_m - panorama.slopes[rows] * depth_m
+            level_m = np.copysign(np.clip(np.abs(up_m), body.bottom_m, body.top_m), up_m)
+            depth_m = np.maximum(np.abs((panorama.height_m - level_m) / (panorama.slopes[rows] + 1e-9)), depth_m)
+            lid = atlas.colour[face] * (0.25 if body.kind == "deck" else 1.1)
+            cv2.copyTo(pixels.filled(lid, *up_m.shape), (level_m != up_m).view(np.uint8), layer)
+        light = self._atmosphere.lighting(entry)
         if body.kind == "pier":
             # The faces that run along the waterway are under the deck.
-            light[np.abs(passage.entry.normal @ _direction(body.outline)) < 0.5] *= SHADE_UNDER_BRIDGES
-        layer = self._atmosphere.shade(layer, near_m, light)
-        visible = depth_m < canvas.depth_m[box] + _SLACK_M
-        direct = _between(panorama, rows, firsts[0], lasts[1], passage.share)
-        reflected = _between(panorama, rows, firsts[2], lasts[3], passage.share)
-        canvas.water[box] = pixels.scaled(canvas.water[box], ~direct)
-        direct, both = direct * visible, cv2.add(direct, reflected) * visible
-        pixels.mix(canvas.scene[box], layer, direct)
-        # Ripples would smear a low body into the water beyond it.
-        pixels.mix(mirror[box], layer, both if body.top_m > panorama.height_m else reflected * visible)
-        cv2.copyTo(depth_m, both & 128, canvas.depth_m[box])
+            light[np.abs(entry.normal @ _direction(body.outline)) < 0.5] *= SHADE_UNDER_BRIDGES
+        return self._atmosphere.shade(layer, entry.range_m, light), depth_m
 
 
 def _direction(box: shapely.Polygon) -> np.ndarray:

@@ -31,6 +31,8 @@ class Canvas:
     """The range of the bank in each column."""
     depth_m: np.ndarray
     """The range of the bank or body in each pixel, and infinity elsewhere."""
+    roofed_m: np.ndarray
+    """Two rows: the ranges between which the nearest bridge deck shades the water of each column."""
 
 
 class Land:
@@ -69,4 +71,4 @@ class Land:
             opacity = self._atmosphere.lay(scene[rows], layer, bank.range_m, light)
             cv2.copyTo(np.tile(bank.range_m.astype(np.float32), (len(layer), 1)), opacity & 128, depth_m[rows])
         water = pixels.to_bytes(panorama.row_numbers + (0.5 - panorama.row_of(0, bank.range_m)), 255)
-        return Canvas(panorama, scene, water, bank.range_m, depth_m)
+        return Canvas(panorama, scene, water, bank.range_m, depth_m, np.zeros((2, panorama.columns)))

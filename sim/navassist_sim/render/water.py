@@ -7,7 +7,7 @@ import numpy as np
 
 from navassist_sim.render import pixels
 from navassist_sim.render.atmosphere import Atmosphere
-from navassist_sim.render.land import Canvas
+from navassist_sim.render.land import SHADE_UNDER_BRIDGES, Canvas
 from navassist_sim.world import Weather
 
 _TILE_PX = 256
@@ -82,7 +82,7 @@ class Water:
             pixels.to_bytes(fresnel * (1 - tilt * (0.01 + 4 * self._tilt_rad)), 255), panorama.columns
         )
         share = cv2.add(share, pixels.scaled(share, cv2.extractChannel(image, 3), _SKY_EXCESS_UNIT))
-        surface = pixels.widened(self._own_colour(range_m, offshore * bank_m), panorama.columns)
+        surface = pixels.widened(self._own_colour(range_m, offshore * bank_m, canvas.roofed_m), panorama.columns)
         pixels.mix(surface, image, share)
         if self._flecks is not None:
             flecks = pixels.to_bytes(pixels.tiled(self._flecks, *offsets_m, eye_m, 45) * np.minimum(0.1 / row_m, 1))
@@ -90,10 +90,13 @@ class Water:
             cv2.copyTo(colour, pixels.widened(flecks, panorama.columns) & 128, surface)
         pixels.mix(canvas.scene[rows], surface, canvas.water[rows])
 
-    def _own_colour(self, range_m: np.ndarray, to_bank_m: np.ndarray) -> np.ndarray:
-        """The light that comes up from the depths, which is less beside a bank."""
+    def _own_colour(self, range_m: np.ndarray, to_bank_m: np.ndarray, roofed_m: np.ndarray) -> np.ndarray:
+        """The light that comes up from the depths, which is less beside a bank and under a bridge."""
         clear, haze = self._atmosphere.veil(range_m)
         lit = 1 - self._bank_shade * np.exp(to_bank_m * np.float32(-1 / self._bank_shade_m))
+        if roofed_m.any():
+            under_m = np.minimum(range_m - _thinned(roofed_m[0]), _thinned(roofed_m[1]) - range_m)
+            lit *= 1 - (1 - SHADE_UNDER_BRIDGES) * np.clip(under_m, 0, 1)
         lit *= clear[..., 0] * self._atmosphere.light
         channels = [cv2.convertScaleAbs(lit * float(self.colour[k]) + haze[..., k]) for k in range(3)]
         return cv2.merge([*channels, np.zeros_like(channels[0])])
