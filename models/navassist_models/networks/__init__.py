@@ -1,0 +1,23 @@
+"""The networks. Each maps BGR pictures (batch x 3 x rows x columns, 0 to 1) to named tensors:
+
+- `water`: logits, batch x 1 x rows x columns
+- `point`: x, y and the spread of x as shares of the frame, then the logit that there is a point; batch x 4
+- others that only training uses
+"""
+
+from torch import nn
+
+from navassist_models.description import Description
+from navassist_models.networks.alexnet import LightAlexNet
+from navassist_models.networks.fast import FastNet
+from navassist_models.networks.rs_unet import RSUNet
+
+
+def build(description: Description, pretrained: bool = False) -> nn.Module:
+    """An untrained network. `pretrained` downloads its encoder's ImageNet weights."""
+    if description.architecture == "alexnet":
+        assert description.cell_edges is not None
+        return LightAlexNet(description.cell_edges)
+    if description.architecture == "rs_unet":
+        return RSUNet(pretrained)
+    return FastNet(description.size, pretrained)

@@ -1,0 +1,1 @@
+"""Measuring networks on a labelled folder."""

@@ -1,0 +1,58 @@
+"""A contact sheet of the photos that the networks did worst on."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from navassist_models.drawing import ORANGE, SKY_BLUE, VERMILION, YELLOW, mark, tint, water_mask
+from navassist_models.scoring.measures import MISSED_DEG, Measured, Predict
+
+TILE = (480, 270)
+ACROSS = 4
+KEY = (
+    "Red: land called water.  Blue: water called land.  Yellow ring: the labelled point.  Orange ring: the point found."
+)
+
+
+def _caption(text: str, width: int) -> NDArray[np.uint8]:
+    strip = np.full((22, width, 3), 30, np.uint8)
+    cv2.putText(strip, text, (5, 16), cv2.FONT_HERSHEY_SIMPLEX, 0.45, (255, 255, 255), 1, cv2.LINE_AA)
+    return strip
+
+
+def _tile(measured: Measured, fault: str, predict: Predict) -> NDArray[np.uint8]:
+    picture, truth = measured.photo.read()
+    logits, point = predict(picture)
+    if truth is not None:
+        given = water_mask(logits, picture.shape)
+        tint(picture, given & ~truth, VERMILION, 0.65)
+        tint(picture, truth & ~given, SKY_BLUE, 0.65)
+    for xy_px, colour in ((measured.photo.point and measured.photo.point.xy_px, YELLOW), (point, ORANGE)):
+        if xy_px:
+            mark(picture, xy_px, colour)
+    small = cv2.resize(picture, TILE, interpolation=cv2.INTER_AREA)
+    return np.vstack([_caption(f"{fault}: {measured.photo.path.name}", TILE[0]), small])
+
+
+def _point_fault(measured: Measured) -> tuple[float, str] | None:
+    label = measured.photo.point
+    if not label or not label.confident:
+        return None
+    if measured.found != bool(label.xy_px):
+        return MISSED_DEG, "false point" if measured.found else "missed point"
+    return None if measured.error_deg is None else (measured.error_deg, f"{measured.error_deg:.1f} deg")
+
+
+def worst_sheet(measured: Sequence[Measured], predict: Predict) -> NDArray[np.uint8]:
+    """The twelve worst shorelines, then the eight worst points."""
+    edges = [(m.edge_error_px, f"{m.edge_error_px:.1f} px", m) for m in measured if m.edge_error_px is not None]
+    points = [(*fault, m) for m in measured if (fault := _point_fault(m))]
+    rows = [_caption(KEY, TILE[0] * ACROSS)]
+    for faults, count in ((edges, 12), (points, 8)):
+        worst = sorted(faults, key=lambda fault: -fault[0])[:count]
+        tiles = [_tile(one, text, predict) for _, text, one in worst]
+        tiles += [np.zeros_like(tiles[0]) for _ in range(-len(tiles) % ACROSS)]
+        rows += [np.hstack(tiles[start : start + ACROSS]) for start in range(0, len(tiles), ACROSS)]
+    return np.vstack(rows)

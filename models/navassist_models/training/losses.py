@@ -1,0 +1,95 @@
+"""What training minimises."""
+
+import timm
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from navassist_models.networks.fast import CONTEXT_CHANNELS
+from navassist_models.networks.layers import PointReadout, standardise
+from navassist_models.training.batch import Batch
+from navassist_models.training.views import move
+
+
+def _mean(values: Tensor, weights: Tensor) -> Tensor:
+    return (values * weights).sum() / weights.sum().clamp(min=1)
+
+
+def dice_focal(logits: Tensor, water: Tensor, known: Tensor) -> Tensor:
+    """The shoreline paper's joint loss: Dice over both classes, plus focal loss with gamma 2."""
+    wet = logits.sigmoid()
+    dice = 1 - sum(
+        ((2 * (guess * truth * known).sum() + 1) / (((guess + truth) * known).sum() + 1)) / 2
+        for guess, truth in ((wet, water), (1 - wet, 1 - water))
+    )
+    # The miss, squared, is the paper's (1 - p)^2 on whole pixels, and also serves pixels that the edge divides.
+    entropy = functional.binary_cross_entropy_with_logits(logits, water, reduction="none")
+    return dice + _mean((wet - water).square() * entropy, known)
+
+
+def edge_entropy(logits: Tensor, water: Tensor, known: Tensor) -> Tensor:
+    """Cross-entropy within about four pixels of the shoreline, where ranges are won and lost."""
+    nearby = functional.avg_pool2d(water, 9, 1, 4, count_include_pad=False)
+    entropy = functional.binary_cross_entropy_with_logits(logits, water, reduction="none")
+    return _mean(entropy, known * ((nearby > 0.02) & (nearby < 0.98)))
+
+
+def water_loss(outputs: dict[str, Tensor], batch: Batch, edge_weight: float) -> Tensor:
+    """The joint loss, with the edge term and the coarse head's where they apply."""
+    logits = outputs["water"].float()
+    loss = dice_focal(logits, batch.water, batch.known)
+    if edge_weight:
+        loss = loss + edge_weight * edge_entropy(logits, batch.water, batch.known)
+    if "coarse_water" in outputs:
+        water, known = (functional.avg_pool2d(plane, 16) for plane in (batch.water, batch.known))
+        coarse = functional.binary_cross_entropy_with_logits(outputs["coarse_water"].float(), water, reduction="none")
+        loss = loss + 0.3 * _mean(coarse, known)
+    return loss
+
+
+def _shares(position: Tensor, centres: Tensor) -> Tensor:
+    """Splits each position between the two nearest cells, so that their mean is the position itself."""
+    upper = torch.searchsorted(centres, position.contiguous()).clamp(1, len(centres) - 1)
+    index = upper - ((centres[upper] - position) / (centres[upper] - centres[upper - 1])).clamp(0, 1)
+    return (1 - (torch.arange(len(centres), device=centres.device) - index[:, None]).abs()).clamp(min=0)
+
+
+def point_loss(outputs: dict[str, Tensor], batch: Batch, readout: PointReadout) -> Tensor:
+    """The right cell, the right place within it, the same place in two views, and whether there is a point."""
+    point, channel = outputs["point"][:, :2], outputs["point"][:, 3]
+    target = _shares(batch.point[:, 1], readout.ys)[:, :, None] * _shares(batch.point[:, 0], readout.xs)[:, None, :]
+    cell = functional.cross_entropy(outputs["cells"].flatten(1), target.flatten(1), reduction="none")
+    miss = (point - batch.point).abs()
+    loss = _mean(0.25 * cell + 20 * miss[:, 0] + 5 * miss[:, 1], batch.point_weight)
+
+    # Labels are rough, but two views of one photo must agree exactly.
+    pairs = len(point) // 2 * 2
+    first, second = move(batch.photo_from_view, point)[:pairs].view(-1, 2, 2).unbind(1)
+    both = (batch.point_weight[:pairs] > 0).view(-1, 2).all(1)
+    loss = loss + _mean(20 * (first - second)[:, 0].abs().clamp(max=0.05), both.float())
+
+    there = functional.binary_cross_entropy_with_logits(channel, batch.channel * 0.98 + 0.01, reduction="none")
+    return loss + _mean(there, batch.channel_weight)
+
+
+class Teacher(nn.Module):
+    """Holds the fast network's features to those of a general vision model, which knows many more materials."""
+
+    def __init__(self, name: str, device: torch.device) -> None:
+        super().__init__()
+        model = timm.create_model(name, pretrained=True, dynamic_img_size=True).eval().requires_grad_(False)
+        # In a list, so that it is neither trained nor saved.
+        self._model = [model.to(device)]
+        self.project = nn.Sequential(
+            nn.Conv2d(CONTEXT_CHANNELS, 512, 1),
+            nn.GELU(),
+            nn.Conv2d(512, model.get_submodule("norm").weight.numel(), 1),  # type: ignore[operator]
+        )
+
+    def forward(self, context: Tensor, picture: Tensor) -> Tensor:
+        model = self._model[0]
+        with torch.no_grad():
+            size = [cells * patch for cells, patch in zip(context.shape[2:], model.patch_embed.patch_size, strict=True)]  # type: ignore[union-attr, arg-type]
+            shown = standardise(functional.interpolate(picture.flip(1), size, mode="bilinear"))
+            target = model.forward_intermediates(shown, 1, norm=True, intermediates_only=True)[0]  # type: ignore[operator]
+        return 1 - functional.cosine_similarity(self.project(context).float(), target.float()).mean()

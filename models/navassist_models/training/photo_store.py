@@ -1,0 +1,88 @@
+"""A recipe's photos, held on the training device."""
+
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+from torch import Tensor
+
+from navassist_models.description import HEADS
+from navassist_models.errors import InputError
+from navassist_models.labelled import Photo, list_photos
+from navassist_models.training.recipe import PhotoSet, Recipe
+
+STORED_SIZE = (320, 640)
+LOW_CONFIDENCE_WEIGHT = 0.25
+
+
+def _usable(recipe: Recipe, photo_set: PhotoSet, data: Path) -> list[Photo]:
+    """The set's training photos that have a label for one of the network's heads."""
+    heads = HEADS[recipe.network]
+    photos = [
+        photo
+        for photo in list_photos(data / photo_set.folder)
+        if photo.recording not in recipe.validation
+        and (
+            ("water" in heads and (photo.mask_path or photo_set.dry))
+            or ("point" in heads and (photo.point or photo_set.no_channel))
+        )
+    ]
+    if not photos:
+        raise InputError(f"{data / photo_set.folder}: no photo outside validation has a {' or '.join(heads)} label")
+    return photos
+
+
+class PhotoStore:
+    """One row a photo in each tensor. Positions are shares of the frame."""
+
+    def __init__(self, recipe: Recipe, data: Path, device: torch.device) -> None:
+        entries = []
+        odds = []
+        for photo_set in recipe.sets:
+            photos = _usable(recipe, photo_set, data)
+            entries += [(photo, photo_set) for photo in photos]
+            odds += [photo_set.share / len(photos)] * len(photos)
+        self.recordings = tuple(sorted({photo.recording for photo, _ in entries}))
+        self.odds = torch.tensor(odds, device=device)
+        self.planes = torch.empty(len(entries), 4, *STORED_SIZE, dtype=torch.uint8, device=device)
+        """Blue, green, red and water."""
+        with ThreadPoolExecutor() as pool:
+            rows = list(pool.map(self._load, range(len(entries)), *zip(*entries, strict=True)))
+        labels = torch.tensor(rows, dtype=torch.float32, device=device)
+        self.point = labels[:, :2]
+        self.channel, self.label_weight, self.aspect, self.masked, self.border = labels[:, 2:].T
+
+    def __len__(self) -> int:
+        return len(self.planes)
+
+    def _load(self, index: int, photo: Photo, photo_set: PhotoSet) -> list[float]:
+        picture, mask = photo.read()
+        rows, columns = picture.shape[:2]
+        water = np.zeros((rows, columns), np.uint8) if mask is None else mask.astype(np.uint8) * np.uint8(255)
+        method = cv2.INTER_AREA if columns >= STORED_SIZE[1] else cv2.INTER_LINEAR
+        planes = cv2.resize(np.dstack([picture, water]), STORED_SIZE[::-1], interpolation=method)
+        self.planes[index] = torch.from_numpy(planes).to(self.planes.device).permute(2, 0, 1)
+        xy_px = photo.point.xy_px if photo.point else None
+        x, y = ((xy_px[0] + 0.5) / columns, (xy_px[1] + 0.5) / rows) if xy_px else (0.5, 0.5)
+        weight = LOW_CONFIDENCE_WEIGHT if photo.point or photo_set.no_channel else 0
+        weight = 1 if photo.point and photo.point.confident else weight
+        masked = mask is not None or photo_set.dry
+        return [x, y, xy_px is not None, weight, columns / rows, masked, photo_set.ignore_border_px / 640]
+
+    def draw(self, count: int) -> Tensor:
+        """Random photos in the recipe's proportions. Each comes twice running, to be seen in two views."""
+        return torch.multinomial(self.odds, (count + 1) // 2, replacement=True).repeat_interleave(2)[:count]
+
+    def cell_edges(self, cells: int) -> tuple[tuple[float, ...], tuple[float, ...]]:
+        """Quantiles of the labelled points and their mirror images, in x and in y."""
+        even = np.linspace(0, 1, cells + 1)
+        points = self.point[self.channel > 0].clamp(0, 1).cpu().numpy()
+        edges = np.tile(even, (2, 1))
+        if len(points):
+            x, y = np.concatenate([points[:, 0], 1 - points[:, 0]]), points[:, 1]
+            # A part of the even grid keeps the cells from collapsing where labels repeat, and the outer ones usable.
+            edges[:, 1:-1] = 0.75 * np.array([np.quantile(v, even[1:-1]) for v in (x, y)]) + 0.25 * even[1:-1]
+        x_edges, y_edges = edges.round(5).tolist()
+        return tuple(x_edges), tuple(y_edges)

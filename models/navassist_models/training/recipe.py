@@ -1,0 +1,128 @@
+"""A training recipe, as its YAML file gives it."""
+
+from pathlib import Path
+from typing import Annotated, Self
+
+from pydantic import Field, PositiveFloat, PositiveInt, model_validator
+
+from navassist_models.description import Architecture
+from navassist_models.errors import InputError
+from navassist_models.materials import TRAINING_MATERIALS
+from navassist_models.yaml_files import Strict, read_yaml
+
+RECIPES = Path(__file__).parents[1] / "recipes"
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Degrees = Annotated[float, Field(ge=0, le=45)]
+
+
+class PhotoSet(Strict):
+    """A labelled folder in the mix."""
+
+    folder: Path
+    share: PositiveFloat = 1
+    """Its weight in each batch, against the other sets'."""
+    ignore_border_px: int = Field(0, ge=0)
+    """For masks that stop short of the border, in pixels at 640 wide."""
+    dry: bool = False
+    """No photo of it shows water, so it needs no masks."""
+    no_channel: bool = False
+    """Its photos rarely show a channel: they count as weak "no point" labels."""
+
+
+class Phase(Strict):
+    """A stretch of training. An epoch is as many photos as all the sets hold."""
+
+    epochs: PositiveFloat | None = None
+    steps: PositiveInt | None = None
+    batch: int = Field(ge=2, le=1024)
+    learning_rate: PositiveFloat
+    encoder_rate: Share = 1
+    """The encoder's share of the learning rate; 0 freezes it."""
+
+    @model_validator(mode="after")
+    def _has_a_length(self) -> Self:
+        if (self.epochs is None) == (self.steps is None):
+            raise ValueError("give either epochs or steps")
+        return self
+
+
+class Decay(Strict):
+    """Multiplies the learning rate by `factor` every so many epochs."""
+
+    factor: Share
+    every_epochs: PositiveFloat
+
+
+class Augmentation(Strict):
+    """How far training photos are changed. Each is also mirrored half of the time."""
+
+    zoom: tuple[PositiveFloat, PositiveFloat] = (0.85, 1.5)
+    yaw_deg: Degrees = 0
+    pitch_deg: Degrees = 0
+    roll_deg: Degrees = 0
+    hue_deg: float = Field(10, ge=0, le=180)
+    saturation: Share = 0.5
+    value: Share = 0.5
+    close_ups: Share = 0
+    """The share of photos that are cropped hard and sheared, as if close alongside."""
+    weather: Share = 0
+    """The share of photos given each of haze, shade, dusk, blur and noise."""
+    walls: Share = 0
+    """The share of photos that have a wall put in; half as many get a post or a floating thing."""
+    materials: tuple[str, ...] = Field(TRAINING_MATERIALS, min_length=1)
+
+    @model_validator(mode="after")
+    def _trains_on_known_materials(self) -> Self:
+        if unknown := set(self.materials) - set(TRAINING_MATERIALS):
+            raise ValueError(f"materials: {', '.join(sorted(unknown))} is not among {', '.join(TRAINING_MATERIALS)}")
+        return self
+
+
+class Recipe(Strict):
+    """Everything that decides a training run's result."""
+
+    network: Architecture
+    sets: tuple[PhotoSet, ...] = Field(min_length=1)
+    phases: tuple[Phase, ...] = Field(min_length=1)
+    validation: tuple[str, ...] = ()
+    """Recordings kept out of training."""
+    seed: int = Field(0, ge=0, lt=2**31)
+    minutes: PositiveFloat | None = None
+    """A cap on the training time. The schedule is shortened to end within it."""
+    size: tuple[Annotated[int, Field(ge=64, le=2048, multiple_of=32)], ...] | None = Field(
+        None, min_length=2, max_length=2
+    )
+    """Rows and columns, in place of the network's usual input size."""
+    pretrained: bool = True
+    teacher: str | None = None
+    """A timm vision transformer whose features the fast network learns to copy."""
+    decay: Decay | None = None
+    """Without it, the rate falls in a straight line to nothing."""
+    weight_decay: float = Field(0, ge=0)
+    averaging: Share = 0
+    """The weights kept are a running average over about this share of the run."""
+    edge_weight: float = Field(0, ge=0)
+    """Adds a cross-entropy term near the shoreline."""
+    augment: Augmentation = Augmentation()
+    int8: bool = False
+    compile: bool = False
+    """Compiles the network when training on CUDA, which pays after a few minutes."""
+
+    @model_validator(mode="after")
+    def _fits_the_network(self) -> Self:
+        if self.size and self.network == "alexnet":
+            raise ValueError("size: the AlexNet's dense layers fix its size at 300 x 300")
+        if self.network != "fast" and self.teacher:
+            raise ValueError("teacher: only the fast network takes one")
+        if self.network == "fast" and self.int8:
+            raise ValueError("int8: the fast network is not quantised, as that makes it no faster")
+        return self
+
+
+def load_recipe(name: str) -> Recipe:
+    """A recipe from a file, or a shipped one by its name."""
+    shipped = {path.stem: path for path in sorted(RECIPES.glob("*.yaml"))}
+    if not Path(name).is_file() and name not in shipped:
+        raise InputError(f"{name}: no such file, nor a shipped recipe ({', '.join(shipped)})")
+    return read_yaml(Path(name) if Path(name).is_file() else shipped[name], Recipe)

@@ -1,0 +1,216 @@
+"""The training loop, its checkpoints, and the weights that it ends with."""
+
+import copy
+import json
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+
+from navassist_models.description import INPUT_SIZES, Description
+from navassist_models.errors import InputError
+from navassist_models.networks import build
+from navassist_models.networks.alexnet import GRID
+from navassist_models.networks.layers import PointReadout
+from navassist_models.training.batch import Batch
+from navassist_models.training.light import relight
+from navassist_models.training.losses import Teacher, point_loss, water_loss
+from navassist_models.training.photo_store import PhotoStore
+from navassist_models.training.recipe import Recipe
+from navassist_models.training.schedule import Schedule
+from navassist_models.training.views import views
+from navassist_models.training.walls import add_walls, wall_faces
+
+CHECKPOINT_EVERY_S = 60
+POINT_WEIGHT = 0.12
+"""Of the point's loss against the water's, in a network with both."""
+TEACHER_WEIGHT = 0.5
+
+
+class Trainer:
+    """One run of a recipe in a folder. It picks up from the checkpoint there, if there is one."""
+
+    def __init__(self, recipe: Recipe, data: Path, out: Path, device: torch.device) -> None:
+        self.recipe, self.device = recipe, device
+        self.checkpoint = out / f"{recipe.network}.checkpoint.safetensors"
+        self.weights = out / f"{recipe.network}.onnx"
+        self.step, self.elapsed_s = 0, 0.0
+        resuming = self._read_progress()
+        self.store = PhotoStore(recipe, data, device)
+        self.schedule = Schedule(recipe, len(self.store))
+        rows, columns = recipe.size or INPUT_SIZES[recipe.network]
+        self.description = Description(
+            architecture=recipe.network,
+            size=(rows, columns),
+            recordings=self.store.recordings,
+            cell_edges=None if recipe.network == "rs_unet" else self.store.cell_edges(GRID),
+        )
+        torch.manual_seed(recipe.seed)
+        self.network = build(self.description, recipe.pretrained and not resuming)
+        self.teacher = Teacher(recipe.teacher, device) if recipe.teacher else None
+        self._parts = nn.ModuleDict(
+            {"network": self.network, "average": copy.deepcopy(self.network).requires_grad_(False)}
+        )
+        if self.teacher:
+            self._parts["teacher"] = self.teacher
+        self._parts.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self._trained = {name: value for name, value in self._parts.named_parameters() if value.requires_grad}
+        self._optimiser = self._make_optimiser()
+        if resuming:
+            self._restore()
+        cuda = device.type == "cuda"
+        self._forward = torch.compile(self._outputs) if recipe.compile and cuda else self._outputs
+        self._bf16 = torch.cuda.is_bf16_supported() if cuda else torch.cpu._is_avx512_bf16_supported()
+        torch.backends.cudnn.benchmark = True
+        if recipe.augment.walls:
+            self._faces = wall_faces(self.store, recipe.augment.materials, min(2000, len(self.store)), recipe.seed)
+
+    @property
+    def progress(self) -> float:
+        return self.schedule.progress(self.step, self.elapsed_s)
+
+    @property
+    def result(self) -> nn.Module:
+        """The averaged network."""
+        return self._parts["average"].eval()
+
+    def _make_optimiser(self) -> torch.optim.Optimizer:
+        groups = [
+            {
+                "params": [
+                    value
+                    for name, value in self._trained.items()
+                    if name.startswith("network.encoder.") == encoder and (value.ndim > 1) == decays
+                ],
+                "encoder": encoder,
+                "weight_decay": self.recipe.weight_decay if decays else 0,
+            }
+            for encoder in (False, True)
+            for decays in (False, True)
+        ]
+        return torch.optim.AdamW(groups, fused=self.device.type == "cuda")
+
+    def _identity(self) -> str:
+        return self.recipe.model_dump_json(exclude={"minutes", "compile", "int8"})
+
+    def _read_progress(self) -> bool:
+        if not self.checkpoint.exists():
+            if self.weights.exists():
+                raise InputError(f"{self.weights}: these weights would be overwritten; choose another --out")
+            return False
+        try:
+            with safe_open(self.checkpoint, "pt") as file:
+                saved = file.metadata()
+        except SafetensorError as error:
+            raise InputError(f"{self.checkpoint}: damaged ({error})") from None
+        if saved["recipe"] != self._identity():
+            raise InputError(f"{self.checkpoint}: it is from another recipe; choose another --out")
+        self.step, self.elapsed_s = json.loads(saved["progress"])
+        self._saved_description = Description.model_validate_json(saved["description"])
+        return True
+
+    def _restore(self) -> None:
+        if self._saved_description != self.description:
+            raise InputError(f"{self.checkpoint}: it was trained on other photos; choose another --out")
+        tensors = load_file(self.checkpoint, str(self.device))
+        self._parts.load_state_dict({name: tensors.pop(name) for name in self._parts.state_dict()})
+        for name, saved in tensors.items():
+            owner, _, key = name.partition("/")
+            value = self._trained[owner]
+            # The fused optimiser needs its moments laid out in memory as their parameter is.
+            self._optimiser.state[value][key] = torch.empty_like(value).copy_(saved) if saved.ndim else saved
+
+    def save(self) -> None:
+        """Writes a checkpoint, whole or not at all."""
+        tensors = dict(self._parts.state_dict())
+        for name, value in self._trained.items():
+            tensors |= {f"{name}/{key}": state for key, state in self._optimiser.state.get(value, {}).items()}
+        metadata = {
+            "recipe": self._identity(),
+            "description": self.description.model_dump_json(),
+            "progress": json.dumps([self.step, self.elapsed_s]),
+        }
+        self.checkpoint.parent.mkdir(parents=True, exist_ok=True)
+        partial = self.checkpoint.with_suffix(".partial")
+        save_file({name: tensor.contiguous() for name, tensor in tensors.items()}, partial, metadata)
+        partial.replace(self.checkpoint)
+
+    def batch(self, count: int) -> Batch:
+        """Freshly augmented photos."""
+        limits = self.recipe.augment
+        batch = views(self.store, self.store.draw(count), self.description.size, limits)
+        if limits.walls:
+            walled = int(limits.walls * count + torch.rand(()))
+            add_walls(batch, slice(0, walled), self._faces)
+            add_walls(batch, slice(walled * 3 // 4, walled * 5 // 4), self._faces, small=True)
+        batch.picture = relight(batch.picture, limits).contiguous(memory_format=torch.channels_last)
+        return batch
+
+    def _outputs(self, picture: Tensor) -> dict[str, Tensor]:
+        with torch.autocast(self.device.type, torch.bfloat16, enabled=self._bf16):
+            outputs = self.network(picture)
+            if self.teacher:
+                outputs["copying"] = self.teacher(outputs["context"], picture)
+        return outputs
+
+    def _loss(self, batch: Batch) -> Tensor:
+        outputs = self._forward(batch.picture)
+        terms = [TEACHER_WEIGHT * outputs["copying"]] if self.teacher else []
+        if "water" in outputs:
+            terms.append(water_loss(outputs, batch, self.recipe.edge_weight))
+        if isinstance(readout := getattr(self.network, "readout", None), PointReadout):
+            terms.append(point_loss(outputs, batch, readout) * (POINT_WEIGHT if "water" in outputs else 1))
+        return torch.stack(terms).sum()
+
+    def _train_step(self) -> Tensor:
+        # Seeding each step by its number makes a resumed run the same as an unbroken one.
+        torch.manual_seed(self.recipe.seed * 1_000_003 + self.step)
+        progress = self.progress
+        phase, rate = self.schedule.at(self.step, progress)
+        for group in self._optimiser.param_groups:
+            group["lr"] = rate * (phase.encoder_rate if group["encoder"] else 1)
+            for value in group["params"]:
+                value.requires_grad = phase.encoder_rate > 0 or not group["encoder"]
+        loss = self._loss(self.batch(phase.batch))
+        self._optimiser.zero_grad()
+        loss.backward()
+        nn.utils.clip_grad_norm_(self._trained.values(), 2.0)
+        self._optimiser.step()
+        self.step += 1
+        return loss.detach()
+
+    def run(self) -> Iterator[Tensor]:
+        """Trains to the end of the schedule, and gives each step's loss. Closing it early also saves a checkpoint."""
+        self.network.train()
+        live, average = (
+            [tensor for tensor in self._parts[name].state_dict().values() if tensor.is_floating_point()]
+            for name in ("network", "average")
+        )
+        saved = clock = time.monotonic()
+        try:
+            while self.progress < 1:
+                loss = self._train_step()
+                torch._foreach_lerp_(average, live, 1 / max(1, self.recipe.averaging * self.step))
+                previous, clock = clock, time.monotonic()
+                self.elapsed_s += clock - previous
+                if clock - saved > CHECKPOINT_EVERY_S:
+                    self.save()
+                    saved = clock
+                yield loss
+        finally:
+            self.save()
+
+    def export(self) -> None:
+        """Writes the averaged network's ONNX file."""
+        from navassist_models.export import export
+
+        pictures = []
+        if self.recipe.int8:
+            torch.manual_seed(self.recipe.seed)
+            for _ in range(min(24, len(self.store))):
+                pictures += list((self.batch(2).picture * 255).round().byte().permute(0, 2, 3, 1).cpu().numpy())
+        export(self.result, self.description, self.weights, pictures)
