@@ -9,10 +9,11 @@ if TYPE_CHECKING:
     from navassist.frame import Frame, Telemetry
     from navassist.geometry.camera import Camera
     from navassist.settings import Settings
+    from navassist.vessel import Vessel
     from navassist.voyages.sources import open_voyage
     from navassist_models.errors import InputError
 
-__all__ = ["Advice", "Assistant", "Camera", "Frame", "InputError", "Settings", "Telemetry", "open_voyage"]
+__all__ = ["Advice", "Assistant", "Camera", "Frame", "InputError", "Settings", "Telemetry", "Vessel", "open_voyage"]
 
 # Loaded on first use, so that `navassist --help` does not wait for OpenCV and SciPy.
 _HOMES = {
@@ -23,6 +24,7 @@ _HOMES = {
     "InputError": "navassist_models.errors",
     "Settings": "navassist.settings",
     "Telemetry": "navassist.frame",
+    "Vessel": "navassist.vessel",
     "open_voyage": "navassist.voyages.sources",
 }
 

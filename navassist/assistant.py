@@ -13,9 +13,11 @@ from navassist.geometry.camera import Camera
 from navassist.geometry.shore import Shore, measure_shore
 from navassist.geometry.waterline import Waterline, WaterlineFinder
 from navassist.guidance.channel import Channel, ChannelTracker
-from navassist.guidance.steering import steer_at_point
+from navassist.guidance.pilot import Pilot, Pilotage
+from navassist.guidance.scan import scan_waterline
 from navassist.perception.percept import Percept, Perception
 from navassist.settings import Settings
+from navassist.vessel import Vessel
 from navassist_models.errors import InputError
 
 # After a gap this long, the frames may be another voyage's, and nothing is carried over.
@@ -35,15 +37,16 @@ class Assistant:
     """Turns frames into advice. It does no I/O and reads no clock, so the same frames give the same advice.
 
     `camera` is a `Camera`, the path of a camera file, or None; what it leaves out makes the fields that need it None.
+    `vessel` is a `Vessel`, a built-in one's name or the path of a vessel file; without one, no speed but 0 is advised.
     `perception` takes the place of the networks that `models` and `device` name.
 
-    `step` calls the stages `perceive`, `find_shore`, `track_channel` and `advise`, which a benchmark can wrap.
+    `step` calls the stages `perceive`, `find_shore`, `track_channel`, `guide` and `advise`, which a benchmark can wrap.
     """
 
     def __init__(
         self,
         camera: Camera | str | Path | None,
-        vessel: object | None = None,
+        vessel: Vessel | str | Path | None = None,
         *,
         perception: Perception | None = None,
         models: str | Path = "fast",
@@ -51,7 +54,7 @@ class Assistant:
         settings: Settings | None = None,
     ) -> None:
         self.camera = Camera.load(camera) if isinstance(camera, str | Path) else camera or Camera()
-        self.vessel = vessel
+        self.vessel = Vessel.load(vessel) if isinstance(vessel, str | Path) else vessel
         self.settings = settings or Settings()
         if perception is None:
             from navassist.perception.networks import load_networks
@@ -84,7 +87,7 @@ class Assistant:
             self.waterline, self.shore = self.find_shore(percept)
             if self.waterline is not None:
                 channel = self.track_channel(percept)
-        advice = self.advise(frame, telemetry, channel)
+        advice = self.advise(frame, telemetry, channel, self.guide(frame, telemetry, channel))
         self._frames += 1
         return advice
 
@@ -102,9 +105,16 @@ class Assistant:
     def track_channel(self, percept: Percept) -> Channel:
         return self._channel.update(percept.vanishing_point, self._sized, self._attitude)
 
-    def advise(self, frame: Frame, telemetry: Telemetry, channel: Channel) -> Advice:
+    def guide(self, frame: Frame, telemetry: Telemetry, channel: Channel) -> Pilotage:
+        scan = None
+        if self.waterline and self.shore and (pitch_rad := self._attitude.pitch_rad) is not None:
+            attitude = self._attitude.at_pitch(pitch_rad)
+            scan = scan_waterline(self.waterline, self._sized, attitude, self.settings.edge_noise_px)
+        return self.pilot.advise(frame.t_s - self._first_s, telemetry, channel if self.waterline else None, scan)
+
+    def advise(self, frame: Frame, telemetry: Telemetry, channel: Channel, pilotage: Pilotage) -> Advice:
         alerts = self._alerts(frame, channel)
-        shore, bearing_rad = self.shore, channel.bearing_rad
+        shore = self.shore
         port = shore.port.distance if shore and shore.port else None
         starboard = shore.starboard.distance if shore and shore.starboard else None
         ahead = shore.ahead if shore else None
@@ -116,18 +126,19 @@ class Assistant:
             longitude_deg=telemetry.longitude_deg,
             heading_deg=None if telemetry.heading_deg is None else telemetry.heading_deg % 360,
             vanishing_point_px=channel.point_px,
-            channel_bearing_deg=_degrees(bearing_rad),
+            channel_bearing_deg=_degrees(pilotage.bearing_rad),
             raw_vanishing_point_px=channel.raw_point_px,
             raw_bearing_deg=_degrees(channel.raw_bearing_rad),
-            guidance="none" if bearing_rad is None else "channel",
-            steer_deg=None if bearing_rad is None else math.degrees(steer_at_point(bearing_rad, self.settings)),
+            guidance=pilotage.guidance,
+            steer_deg=_degrees(pilotage.steer_rad),
+            advised_speed_mps=pilotage.speed_mps,
             port_m=port.value_m if port else None,
             starboard_m=starboard.value_m if starboard else None,
             ahead_m=ahead.value_m if ahead else None,
             port_sigma_m=port.sigma_m if port else None,
             starboard_sigma_m=starboard.sigma_m if starboard else None,
             ahead_sigma_m=ahead.sigma_m if ahead else None,
-            alerts=alerts,
+            alerts=alerts + pilotage.alerts,
         )
 
     def _alerts(self, frame: Frame, channel: Channel) -> tuple[Alert, ...]:
@@ -169,6 +180,7 @@ class Assistant:
     def _forget(self) -> None:
         self._attitude = AttitudeTracker(self.camera, self.settings)
         self._channel = ChannelTracker(self.settings)
+        self.pilot = Pilot(self.vessel, self.settings, self.camera.latency_s)
 
 
 def _known(telemetry: Telemetry | None) -> Telemetry:

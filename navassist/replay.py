@@ -13,6 +13,7 @@ from navassist.geometry.camera import Camera
 from navassist.perception.masks import MaskedWater, MaskFolder
 from navassist.perception.networks import load_networks
 from navassist.settings import Settings
+from navassist.vessel import Vessel
 from navassist.voyages import usvinland
 from navassist.voyages.read_ahead import read_ahead
 from navassist.voyages.run_folder import RunWriter, require_unused
@@ -43,6 +44,7 @@ def replay(
     settings: Settings,
     *,
     source: Path,
+    vessel: Vessel | None = None,
     camera_name: str | None = None,
     masks: Path | None = None,
     models: str = "fast",
@@ -57,8 +59,10 @@ def replay(
     mask_folder = masks and MaskFolder(masks, voyage.names)
     networks = load_networks(models, device)
     perception = MaskedWater(mask_folder, networks) if mask_folder else networks
-    assistant = Assistant(camera, perception=perception, settings=settings)
+    assistant = Assistant(camera, vessel, perception=perception, settings=settings)
     notes = voyage.notes + _camera_notes(camera, built_in=voyage.camera is usvinland.CAMERA and not camera_name)
+    if vessel is None and camera.height_m is not None and settings.mode != "monitor":
+        notes.append("No vessel, so no advised speed but a stop. Set --vessel.")
     if voyage.models not in (None, networks.hashes):
         notes.append("This run was recorded with another perception, so the advice will differ. See --models.")
 
@@ -72,6 +76,7 @@ def replay(
             models=networks.hashes,
             device=networks.device,
             camera=camera.model_dump(mode="json", exclude_none=True),
+            vessel=vessel and vessel.model_dump(mode="json", exclude_none=True),
             masks=masks and str(masks.absolute()),
             notes=notes,
         ) as run:

@@ -1,17 +1,39 @@
 """What a user can tune in the step."""
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from navassist_models.errors import InputError
 from navassist_models.yaml_files import Strict, read_mapping, validate
 
+_LANE = re.compile(r"cent(?:re|er)|(port|starboard)(?::(\d{1,3}(?:\.\d*)?))?")
+
 
 class Settings(Strict):
     """The keys of `--settings FILE` and `--set key=value`. Each noise is a standard deviation."""
+
+    mode: Literal["channel", "monitor"] = "channel"
+    """`monitor` gives distances and alerts, and no steering."""
+    lane: str = "centre"
+    """`centre`; `port` or `starboard`, the middle of that half; or metres from that bank, as in `starboard:3`."""
+    steering: Literal["lane", "point", "raw_point"] = "lane"
+    """The last two are baselines: they aim at the smoothed or the raw vanishing point, and ignore the banks."""
+    cruise_speed_mps: float | None = Field(default=None, gt=0, le=20)
+    """The speed advised where the way is clear. None is the vessel's."""
+    lookahead_s: float = Field(default=5.0, gt=0, le=120)
+    """The time constant with which the boat closes on its lane."""
+    set_noise_mps: float = Field(default=0.02, ge=0, le=1)
+    """How much an unmeasured set may change in a second: the gain of the integral action."""
+    passing_margin_m: float = Field(default=1.0, gt=0, le=50)
+    """The gap wanted between the hull and what it passes."""
+    stop_short_m: float = Field(default=2.5, ge=0, le=100)
+    """The gap wanted ahead of the bow after a stop."""
+    alert_range_m: float = Field(default=5.0, gt=0, le=200)
+    """In monitor mode, shore nearer to the camera than this raises an alert."""
 
     point_noise_deg: float = Field(default=0.5, gt=0, le=90)
     """The least error of a vanishing point."""
@@ -40,14 +62,35 @@ class Settings(Strict):
     max_range_error: float = Field(default=0.5, gt=0, le=1)
     """A distance whose deviation is more than this share of it is unknown."""
 
+    @field_validator("lane")
+    @classmethod
+    def _known_lane(cls, lane: str) -> str:
+        if not (match := _LANE.fullmatch(lane)) or float(match[2] or 1) == 0:
+            raise ValueError("should be centre, port, starboard, or a bank and metres from it, such as starboard:3")
+        return lane
+
+    @property
+    def lane_side_and_distance_m(self) -> tuple[int, float | None]:
+        """-1 for port, 0 for the centre or 1 for starboard; and the distance from that bank, if one is given."""
+        side, _, distance_m = self.lane.partition(":")
+        return {"port": -1, "starboard": 1}.get(side, 0), float(distance_m) if distance_m else None
+
 
 def load_settings(
-    file: Path | None = None, assignments: Sequence[str] = (), base: Mapping[str, Any] | None = None
+    file: Path | None = None,
+    assignments: Sequence[str] = (),
+    base: Mapping[str, Any] | None = None,
+    *,
+    mode: str | None = None,
+    lane: str | None = None,
 ) -> Settings:
-    """The defaults, overridden in turn by a recording's `base`, a YAML file, and `key=value` assignments."""
+    """The defaults, overridden in turn by a recording's `base`, a YAML file, the two options, and `key=value`."""
     settings = validate(Settings, base or {}, "the settings in run.json")
     if file is not None:
         settings = validate(Settings, settings.model_dump() | read_mapping(file), file)
+    for key, given in (("mode", mode), ("lane", lane)):
+        if given is not None:
+            settings = validate(Settings, settings.model_dump() | {key: given}, f"--{key} {given}")
     for assignment in assignments:
         key, equals, value = assignment.partition("=")
         if not equals:

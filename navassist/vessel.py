@@ -12,7 +12,7 @@ from navassist.geometry.camera import Number
 from navassist_models.errors import InputError
 from navassist_models.yaml_files import Strict, read_yaml
 
-BUILT_IN = Path(__file__).parent / "vessels"
+BUILT_IN = {name: Path(__file__).parent / "vessels" / f"{name}.yaml" for name in ("otter", "blueboat", "launch")}
 
 Positive = Annotated[Number, Field(gt=0)]
 NotNegative = Annotated[Number, Field(ge=0)]
@@ -47,7 +47,7 @@ class Rudder(Strict):
     wash: NotNegative = 0.0
     arm_m: Positive
     """Astern of the hull's centre."""
-    max_deg: Number = Field(35.0, gt=0, le=60)
+    max_deg: Number = Field(default=35.0, gt=0, le=60)
     rate_dps: Positive = 20.0
     lag_s: Positive = 0.3
 
@@ -87,6 +87,8 @@ class Vessel(Strict):
     cruise_speed_mps: Positive = 1.5
     turn_lag_s: Positive = 1.0
     """How far the heading lags the helm's order in a steady turn."""
+    pivot_m: Number = 0.0
+    """How far ahead of the centre the point lies that does not slide sideways in a turn."""
     dynamics: Dynamics | None = None
 
     @model_validator(mode="after")
@@ -101,10 +103,9 @@ class Vessel(Strict):
     @classmethod
     def load(cls, name_or_file: str | Path) -> Self:
         """A built-in vessel by name, or a vessel.yaml."""
-        built_in = {path.stem: path for path in BUILT_IN.glob("*.yaml")}
-        path = built_in.get(str(name_or_file), Path(name_or_file))
+        path = BUILT_IN.get(str(name_or_file), Path(name_or_file))
         if not path.exists():
-            raise InputError(f"{path}: no such file, nor one of the vessels {', '.join(sorted(built_in))}")
+            raise InputError(f"{path}: no such file, nor one of the vessels {', '.join(BUILT_IN)}")
         return read_yaml(path, cls)
 
     def save(self, path: Path) -> None:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from navassist import Assistant, Camera, Frame
+from navassist import Assistant, Camera, Frame, Settings
 from navassist.perception.percept import Percept
 
 REFERENCE = dict(width=640, height=320, hfov_deg=72, height_m=1.0, pitch_deg=9.0)
@@ -80,5 +80,7 @@ def blank(camera, t_s=0.0):
     return Frame(np.zeros((camera.height, camera.width, 3), np.uint8), t_s)
 
 
-def advise(camera, mask, telemetry=None, point=None):
-    return Assistant(camera, perception=Shown(mask, point)).step(blank(camera), telemetry)
+def advise(camera, mask, telemetry=None, point=None, **settings):
+    return Assistant(camera, perception=Shown(mask, point), settings=Settings(**settings)).step(
+        blank(camera), telemetry
+    )

@@ -11,3 +11,18 @@ SettingsFile = Annotated[
 Assignments = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="One setting, over the file's. May be repeated.")
 ]
+VesselName = Annotated[
+    str | None, typer.Option("--vessel", metavar="otter|blueboat|launch|FILE", help="The boat's hull and handling.")
+]
+Mode = Annotated[
+    str | None, typer.Option(metavar="channel|monitor", help="Hold a lane, or give only distances and alerts.")
+]
+Lane = Annotated[
+    str | None,
+    typer.Option(
+        metavar="centre|SIDE|SIDE:M", help="Mid-channel, the port or starboard half, or metres from that bank."
+    ),
+]
+SimulatedModels = Annotated[
+    str, typer.Option(metavar="fast|paper|exact|DIR", help="The networks, or the simulator's exact labels.")
+]

@@ -5,6 +5,7 @@ In guidance, a place or a velocity is a complex number, ahead + i starboard, so 
 
 import cmath
 import math
+from collections import deque
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -23,6 +24,11 @@ VELOCITY_LAG_S = 1.5
 VELOCITY_KEEPS_S = 10.0
 
 
+def within(value: float, limit: float) -> float:
+    """The value, held between plus and minus the limit."""
+    return min(max(value, -limit), limit)
+
+
 @dataclass(frozen=True, slots=True)
 class Motion:
     """How the hull moved since the last frame."""
@@ -32,13 +38,18 @@ class Motion:
     shift_m: complex
     """In the hull's frame as it was."""
     velocity_mps: complex
-    """Over the ground, smoothed, in the hull's frame."""
+    """Over the ground and smoothed, in the hull's frame. It is the pivot's, so its sideways part is the set alone."""
     turn_measured: bool
     """If not, the turn is taken as zero."""
     speed_measured: bool
     """If not, the boat is taken to make the advised speed."""
     sway_measured: bool
     """If not, the sideways velocity is the last that was measured, or zero."""
+
+    @property
+    def reckoned(self) -> bool:
+        """Whether the motion is known well enough to remember things by."""
+        return self.turn_measured and self.speed_measured
 
     def carry(self, places: Place) -> Place:
         """Fixed places, from the hull's frame as it was into the frame as it is."""
@@ -48,7 +59,9 @@ class Motion:
 class Odometry:
     """Turns each frame's telemetry into the motion since the last."""
 
-    def __init__(self) -> None:
+    def __init__(self, latency_s: float = 0.0, pivot_m: float = 0.0) -> None:
+        self._latency_s, self._pivot_m = latency_s, pivot_m
+        self._recent: deque[tuple[float, Motion]] = deque()
         self._t_s: float | None = None
         self._rate_rad_s: float | None = None
         self._heading_rad: float | None = None
@@ -62,15 +75,18 @@ class Odometry:
         turn_rad = self._turn_rad(dt_s, telemetry)
         velocity_mps = self._measured_velocity_mps(t_s, telemetry)
         speed_measured = t_s - self._speed_at_s <= VELOCITY_KEEPS_S
+        skid_mps = -1j * self._pivot_m * turn_rad / dt_s if turn_rad and dt_s else 0j
         if velocity_mps is not None:
+            if self._sway_at_s < t_s:
+                velocity_mps += skid_mps
             self._fixes += 1
             share = max(-math.expm1(-dt_s / VELOCITY_LAG_S), 1 / self._fixes)
-            self._velocity_mps += (velocity_mps - self._velocity_mps) * share
+            self._velocity_mps += (velocity_mps - skid_mps - self._velocity_mps) * share
         else:
             if not speed_measured:
                 self._velocity_mps, self._fixes = complex(assumed_speed_mps, self._velocity_mps.imag), 0
-            velocity_mps = self._velocity_mps
-        return Motion(
+            velocity_mps = self._velocity_mps + skid_mps
+        motion = Motion(
             dt_s=dt_s,
             turn_rad=turn_rad or 0.0,
             shift_m=velocity_mps * dt_s * cmath.rect(1.0, (turn_rad or 0.0) / 2),
@@ -79,6 +95,23 @@ class Odometry:
             speed_measured=speed_measured,
             sway_measured=t_s - self._sway_at_s <= VELOCITY_KEEPS_S,
         )
+        self._recent.append((t_s, motion))
+        while self._recent and self._recent[0][0] <= t_s - self._latency_s:
+            self._recent.popleft()
+        return motion
+
+    @property
+    def exposure(self) -> tuple[complex, complex]:
+        """Where the hull was and how it pointed when the latest picture was taken, in its frame as it is now."""
+        # Before the first frame, the boat is taken to have moved as it does now.
+        unknown_s = max(self._latency_s - sum(motion.dt_s for _, motion in self._recent), 0.0)
+        place_m, turn_rad = -self._velocity_mps * unknown_s, (self._rate_rad_s or 0.0) * unknown_s
+        for t_s, motion in self._recent:
+            since_s = t_s - (self._recent[-1][0] - self._latency_s)
+            share = 1.0 if since_s >= motion.dt_s else since_s / motion.dt_s
+            place_m = (place_m - motion.shift_m * share) * cmath.rect(1.0, -motion.turn_rad * share)
+            turn_rad += motion.turn_rad * share
+        return place_m, cmath.rect(1.0, -turn_rad)
 
     def _turn_rad(self, dt_s: float, telemetry: Telemetry) -> float | None:
         rate = None if telemetry.yaw_rate_dps is None else math.radians(telemetry.yaw_rate_dps)

@@ -5,6 +5,7 @@ deceleration_mps2: 0.5
 reaction_s: 1.0
 cruise_speed_mps: 1.5
 turn_lag_s: 1.0
+pivot_m: 0.1
 # The three axes are fitted to real runs by navassist_sim.boat.identification, and the thrust limits are those logged.
 # The sway inertia, the thrusters' lag and arm, and the windage, are estimates.
 dynamics:

@@ -5,6 +5,7 @@ deceleration_mps2: 0.5
 reaction_s: 1.0
 cruise_speed_mps: 1.5
 turn_lag_s: 1.0
+pivot_m: 0.7
 # From Fossen's PythonVehicleSimulator, but for the cross-flow drag and the windage, which are estimates.
 dynamics:
   surge: {inertia: 85.5, linear: 77.6}

@@ -1,4 +1,4 @@
-"""A run that holds its own frames, camera and telemetry, so that replaying it gives the same advice."""
+"""A run that holds its own frames, camera, vessel and telemetry, so that replaying it gives the same advice."""
 
 import csv
 from pathlib import Path
@@ -6,6 +6,7 @@ from typing import Self
 
 from navassist.frame import Frame, Telemetry
 from navassist.geometry.camera import Camera
+from navassist.vessel import Vessel
 from navassist.voyages.folder import read_moment
 from navassist.voyages.run_folder import Run
 from navassist.voyages.telemetry import COLUMNS, FIELDS, read_rows
@@ -21,10 +22,12 @@ def _frame_path(folder: Path, index: int) -> Path:
 class Recorder:
     """Stores what the step is given, without loss, in the folder of a `RunWriter`."""
 
-    def __init__(self, folder: Path, camera: Camera | None) -> None:
+    def __init__(self, folder: Path, camera: Camera | None, vessel: Vessel | None = None) -> None:
         (folder / "frames").mkdir()
         if camera is not None:
             camera.save(folder / "camera.yaml")
+        if vessel is not None:
+            vessel.save(folder / "vessel.yaml")
         self._folder = folder
         self._count = 0
         self._file = (folder / "telemetry.csv").open("x", encoding="utf-8", newline="", buffering=1)
@@ -65,6 +68,7 @@ def open_recording(folder: Path) -> Voyage:
         duration_s=times_s[-1] - times_s[0],
         names=[_frame_path(folder, index).stem for index in range(len(times_s))],
         camera=Camera.load(folder / "camera.yaml") if (folder / "camera.yaml").exists() else None,
+        vessel=Vessel.load(folder / "vessel.yaml") if (folder / "vessel.yaml").exists() else None,
         settings=info.get("settings", {}),
         models=info.get("models"),
     )

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from navassist.frame import Frame, Telemetry
 from navassist.geometry.camera import Camera
+from navassist.vessel import Vessel
 from navassist.voyages.telemetry import TelemetryLog
 
 ASSUMED_FPS = 10.0
@@ -37,6 +38,7 @@ class Voyage:
     """The stems of the frames' files. The frames of a video are named by their index instead."""
     camera: Camera | None = None
     """The camera that the source itself names."""
+    vessel: Vessel | None = None
     settings: dict[str, Any] = field(default_factory=dict)
     """The settings that it was recorded with."""
     models: dict[str, str] | None = None

@@ -27,7 +27,7 @@ def test_it_steers_for_the_point_through_a_turned_and_distorting_camera(unknown)
     camera = rig(yaw_deg=10, roll_deg=3, pitch_deg=14, distortion=[-0.15, 0.02, 0, 0])
     point = point_at(camera, -15, hull_roll_deg=4)
     mask = Canal(heading_deg=15).mask(camera, hull_roll_deg=4)
-    advice = advise(camera.model_copy(update=unknown), mask, Telemetry(roll_deg=4), point)
+    advice = advise(camera.model_copy(update=unknown), mask, Telemetry(roll_deg=4), point, steering="point")
     assert (advice.status, advice.guidance) == ("ok", "channel")
     assert (advice.channel_bearing_deg, advice.steer_deg) == pytest.approx((-15, -15), abs=0.05)
     assert advice.vanishing_point_px == pytest.approx((point.x_px, point.y_px), abs=0.05)
@@ -35,7 +35,7 @@ def test_it_steers_for_the_point_through_a_turned_and_distorting_camera(unknown)
 
 
 def test_a_late_picture_is_brought_forward_by_the_gyro():
-    advice = advise(rig(latency_s=0.2), MASK, Telemetry(yaw_rate_dps=10), point_at(rig(), 5))
+    advice = advise(rig(latency_s=0.2), MASK, Telemetry(yaw_rate_dps=10), point_at(rig(), 5), steering="point")
     assert advice.channel_bearing_deg == pytest.approx(3)
 
 

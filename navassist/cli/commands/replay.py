@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from navassist.cli.network_options import Device, Models
-from navassist.cli.step_options import Assignments, SettingsFile
+from navassist.cli.step_options import Assignments, Lane, Mode, SettingsFile, VesselName
 
 if TYPE_CHECKING:
     from navassist.advice import Advice
@@ -30,37 +30,35 @@ def replay(
     ] = None,
     models: Models = "fast",
     device: Device = "auto",
+    vessel: VesselName = None,
+    mode: Mode = None,
+    lane: Lane = None,
     settings: SettingsFile = None,
     assignments: Assignments = None,
 ) -> None:
     """Turn a recorded voyage into heading and shore advice."""
-    from rich.console import Console
-    from rich.progress import Progress
-
     from navassist import replay as replaying
     from navassist.cli.interrupts import deferred_interrupts
+    from navassist.cli.progress_bar import progress_bar
     from navassist.settings import load_settings
+    from navassist.vessel import Vessel
     from navassist.voyages.sources import open_voyage
     from navassist.voyages.summary import describe
 
     voyage = open_voyage(source, fps=fps, telemetry=telemetry, telemetry_offset_s=telemetry_offset)
-    console = Console(stderr=True)
-    with (
-        deferred_interrupts() as interrupts,
-        Progress(console=console, transient=True, refresh_per_second=4, disable=not console.is_terminal) as progress,
-    ):
-        bar = progress.add_task("Replaying", total=len(voyage.names) if voyage.names else voyage.duration_s)
+    with deferred_interrupts() as interrupts, progress_bar("Replaying") as show:
 
         def keep_going(advice: "Advice") -> bool:
-            progress.update(bar, completed=advice.frame + 1 if voyage.names else advice.t_s)
+            show(*((advice.frame + 1, len(voyage.names)) if voyage.names else (advice.t_s, voyage.duration_s)))
             return not interrupts
 
         summary = replaying.replay(
             voyage,
             out,
             replaying.choose_camera(voyage, camera, hfov, camera_height),
-            load_settings(settings, assignments or (), voyage.settings),
+            load_settings(settings, assignments or (), voyage.settings, mode=mode, lane=lane),
             source=source,
+            vessel=voyage.vessel if vessel is None else Vessel.load(vessel),
             camera_name=camera,
             masks=masks,
             models=models,

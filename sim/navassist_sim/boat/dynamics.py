@@ -8,6 +8,7 @@ import cmath
 import math
 from dataclasses import dataclass
 
+from navassist.guidance.odometry import within
 from navassist.vessel import Axis, Dynamics
 
 MAX_STEP_S = 0.02
@@ -24,6 +25,10 @@ class Actuators:
     helm: float = 0.0
     """The share of full rudder, or of the thrusters' greatest difference; positive turns to starboard."""
 
+    def __post_init__(self) -> None:
+        if not math.isfinite(self.throttle + self.helm):
+            raise ValueError(f"{self} is not finite")
+
 
 def resistance(axis: Axis, velocity: float, surge_mps: float = 0.0) -> float:
     """The force or moment with which the water opposes a velocity."""
@@ -32,10 +37,6 @@ def resistance(axis: Axis, velocity: float, surge_mps: float = 0.0) -> float:
 
 def _damping(axis: Axis, velocity: float, surge_mps: float) -> float:
     return axis.linear + axis.quadratic * abs(velocity) + axis.per_surge * abs(surge_mps)
-
-
-def clip(value: float, limit: float = 1.0) -> float:
-    return min(max(value, -limit), limit)
 
 
 class Hull:
@@ -62,7 +63,7 @@ class Hull:
     def advance(self, orders: Actuators, dt_s: float, current_mps: complex = 0j, wind_mps: complex = 0j) -> None:
         """Moves on by `dt_s` under constant orders. Current and wind are velocities over the ground."""
         thrust = self.model.thrust
-        throttle, helm = clip(orders.throttle), clip(orders.helm)
+        throttle, helm = within(orders.throttle, 1.0), within(orders.helm, 1.0)
         thrust_n = throttle * (thrust.ahead_n if throttle > 0 else thrust.astern_n)
         if self.model.rudder is None:
             # Each thruster has its own limits, and turning comes before speed.
@@ -78,7 +79,7 @@ class Hull:
         self.thrust_n += (thrust_n - self.thrust_n) * share
         if rudder := self.model.rudder:
             change = (helm - self.helm) * -math.expm1(-dt_s / rudder.lag_s)
-            self.helm += clip(change, rudder.rate_dps / rudder.max_deg * dt_s)
+            self.helm += within(change, rudder.rate_dps / rudder.max_deg * dt_s)
         else:
             self.helm += (helm - self.helm) * share
 

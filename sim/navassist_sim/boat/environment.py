@@ -12,18 +12,18 @@ GUST_PERIOD_S = 12.0
 
 
 class Wind(Strict):
-    speed_mps: Number = Field(0.0, ge=0, le=40)
-    from_deg: Number = Field(0.0, ge=-360, le=360)
-    gust_mps: Number = Field(0.0, ge=0, le=20)
+    speed_mps: Number = Field(default=0.0, ge=0, le=40)
+    from_deg: Number = Field(default=0.0, ge=-360, le=360)
+    gust_mps: Number = Field(default=0.0, ge=0, le=20)
     """The standard deviation along the wind. Across it, gusts are half as strong."""
 
 
 class Waves(Strict):
     """Standard deviations of the boat's attitude, and the period that it mostly rocks at."""
 
-    roll_deg: Number = Field(2.0, ge=0, le=15)
-    pitch_deg: Number = Field(1.0, ge=0, le=10)
-    period_s: Number = Field(2.5, ge=0.5, le=30)
+    roll_deg: Number = Field(default=2.0, ge=0, le=15)
+    pitch_deg: Number = Field(default=1.0, ge=0, le=10)
+    period_s: Number = Field(default=2.5, ge=0.5, le=30)
 
 
 class _Swell:

@@ -4,7 +4,8 @@ import cmath
 import math
 from dataclasses import dataclass
 
-from navassist_sim.boat.dynamics import Actuators, Hull, clip, resistance
+from navassist.guidance.odometry import within
+from navassist_sim.boat.dynamics import Actuators, Hull, resistance
 
 MAX_TURN_RATE_RAD_S = math.radians(30)
 SPEED_LAG_S = 1.0
@@ -21,9 +22,13 @@ class Command:
     speed_mps: float | None = None
     """Through the water. 0 stops the boat over the ground, as far as thrust ahead and astern can."""
 
+    def __post_init__(self) -> None:
+        if not all(math.isfinite(value or 0.0) for value in (self.steer_deg, self.speed_mps)):
+            raise ValueError(f"{self} is not finite")
+
 
 class Helmsman:
-    """Holds a heading and a speed. It knows the boat's handling and feels its motion, but does not look at the banks."""
+    """Holds a heading and a speed. It knows the boat's handling and feels its motion, but sees no banks."""
 
     def __init__(self, hull: Hull, turn_lag_s: float) -> None:
         self._hull, self._turn_lag_s = hull, turn_lag_s
@@ -49,13 +54,13 @@ class Helmsman:
             self._speed_trim_mps += error_mps * dt_s / TRIM_S
         lag_s = max(SPEED_LAG_S, 2 * model.thrust.lag_s)
         force_n = resistance(model.surge, wanted_mps) + model.surge.inertia * (error_mps + self._speed_trim_mps) / lag_s
-        return clip(force_n / (model.thrust.ahead_n if force_n > 0 else model.thrust.astern_n))
+        return within(force_n / (model.thrust.ahead_n if force_n > 0 else model.thrust.astern_n), 1.0)
 
     def _helm(self) -> float:
         hull, model = self._hull, self._hull.model
-        rate = clip((self._heading_rad - hull.heading_rad) / self._turn_lag_s, MAX_TURN_RATE_RAD_S)
+        rate = within((self._heading_rad - hull.heading_rad) / self._turn_lag_s, MAX_TURN_RATE_RAD_S)
         # A rate loop three times as quick as the heading loop round it hardly overshoots.
         moment_nm = resistance(model.yaw, rate, hull.u) + model.yaw.inertia * (rate - hull.r) * 3 / self._turn_lag_s
         moment_nm += model.sway_yaw_inertia_kgm * hull.u * hull.r
         full_nm = hull.full_helm_nm()
-        return clip(moment_nm / full_nm) if full_nm else 0.0
+        return within(moment_nm / full_nm, 1.0) if full_nm else 0.0

@@ -1,0 +1,16 @@
+"""A progress bar for work that reports how far it has come. There is none in a pipe."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.progress import Progress
+
+
+@contextmanager
+def progress_bar(description: str) -> Iterator[Callable[[float, float | None], None]]:
+    """Gives a function of what is done and the total."""
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, refresh_per_second=4, disable=not console.is_terminal) as progress:
+        bar = progress.add_task(description, total=None)
+        yield lambda done, total: progress.update(bar, completed=done, total=total)

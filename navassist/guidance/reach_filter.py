@@ -1,0 +1,280 @@
+"""A Kalman filter on the shape of the waterway.
+
+The waterway is a chain of arcs with a half-width at each joint, from 8 m astern to 60 m ahead. The joints stay fixed on
+the water as the boat passes them, so the filter remembers the stretch abeam, which the camera saw some seconds ago. It
+also holds the sideways slip that odometry misses, which is the integral action against a set, and the camera's tilt,
+which would otherwise read as banks that spread or lean.
+"""
+
+import cmath
+import copy
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from navassist.geometry.camera import Array
+from navassist.guidance.odometry import Motion, Places, within
+from navassist.guidance.reach import CHORD_M, Reach
+from navassist.guidance.scan import FARTHEST_M, Scan
+
+ARC_M = 4
+ARCS = 18
+ARCS_ASTERN = 2
+
+# The state. The chain's start is kept apart, as a pose, so the first two are only ever corrections to it.
+ACROSS, TURN, SLIP, PITCH, ROLL, FRAME_PITCH, FRAME_ROLL = range(7)
+CURVATURES = slice(7, 7 + ARCS)
+HALF_WIDTHS = slice(CURVATURES.stop, CURVATURES.stop + ARCS + 1)
+SIZE = HALF_WIDTHS.stop
+
+# What waterways are like, from one arc to the next.
+CURVATURE_KEPT = 0.85
+CURVATURE_SIGMA = 0.010
+MAX_CURVATURE = 0.08
+WIDTH_SIGMA_SHARE = 0.02
+BANK_ROUGHNESS_M = 0.15
+# Errors last from frame to frame and from ray to ray, so it takes this long to measure something afresh.
+RAY_MEMORY_S = 3.5
+CHORD_MEMORY_S = 3.0
+CHORD_SIGMA_RAD = math.radians(2.0)
+GUESS_K = 0.01
+GUESS_W = 0.01
+
+_STATIONS_M = np.arange(ARCS * ARC_M + 1.0)
+_JOINTS_M = np.arange(ARCS + 1.0) * ARC_M
+_IDENTITY = np.eye(SIZE)
+# How each station's direction and half-width follow from the state.
+_DIRECTIONS = np.tile(_IDENTITY[TURN], (len(_STATIONS_M), 1))
+_DIRECTIONS[:, CURVATURES] = np.clip(_STATIONS_M[:, None] - _JOINTS_M[:-1], 0, ARC_M)
+_STEP_DIRECTIONS = (_DIRECTIONS[1:] + _DIRECTIONS[:-1]) / 2
+_WIDTHS = np.clip(1 - np.abs(_STATIONS_M[:, None] - _JOINTS_M) / ARC_M, 0, 1) @ _IDENTITY[HALF_WIDTHS]
+_WIDTH_STEPS = np.diff(_IDENTITY[HALF_WIDTHS], axis=0).T @ np.diff(_IDENTITY[HALF_WIDTHS], axis=0)
+_ARCS_APART = np.abs(np.subtract.outer(np.arange(ARCS), np.arange(ARCS)))
+_CURVATURE_PRIOR = CURVATURE_SIGMA**2 / (1 - CURVATURE_KEPT**2) * CURVATURE_KEPT**_ARCS_APART
+_WIDTH_WALK = np.minimum.outer(np.arange(ARCS + 1), np.arange(ARCS + 1))
+
+
+@dataclass(frozen=True, slots=True)
+class Agreement:
+    """How one frame's shore bears out the chain."""
+
+    agreeing: int
+    """Rays that end on a bank."""
+    disagreeing: int
+    """Rays that should, and do not."""
+    banks: tuple[bool, bool]
+    """Whether several metres of the port and the starboard bank agree."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Sightings:
+    """Rays as measurements of their dips."""
+
+    rows: Array
+    misses: Array
+    variances: Array
+    stations: np.ndarray
+    sides: Array
+
+
+class ReachFilter:
+    """Starts as a straight channel through the boat, with wide doubts."""
+
+    def __init__(self, direction_rad: float, half_width_m: float, tilt_sigma_rad: float, slip_sigma_mps: float) -> None:
+        astern_m = ARCS_ASTERN * ARC_M
+        self._start_m, self._start_rad = cmath.rect(-astern_m, direction_rad), direction_rad
+        self._state = np.zeros(SIZE)
+        self._state[HALF_WIDTHS] = half_width_m
+        sigmas = np.zeros(SIZE)
+        sigmas[:5] = half_width_m / 3, 0.3, slip_sigma_mps, 1.5 * tilt_sigma_rad, tilt_sigma_rad / 2
+        covariance = np.diag(sigmas**2)
+        # A channel that leads off the bow may be one long bend.
+        covariance[CURVATURES, CURVATURES] = _CURVATURE_PRIOR + (2 * direction_rad / CHORD_M) ** 2
+        covariance[HALF_WIDTHS, HALF_WIDTHS] = half_width_m**2 * (9 + WIDTH_SIGMA_SHARE**2 * _WIDTH_WALK)
+        # Those doubts are about the channel abeam, and the chain starts astern of that.
+        back = _IDENTITY.copy()
+        back[TURN] = 2 * _IDENTITY[TURN] - _DIRECTIONS[astern_m]
+        back[ACROSS] -= _STEP_DIRECTIONS[:astern_m].sum(axis=0) @ back
+        self._covariance = back @ covariance @ back.T
+        self._agreed_m = 0.0
+        self.reach = self._shape()
+        self.chord_sigma_rad = math.inf
+        """The doubt in where the channel leads."""
+
+    @property
+    def slip_mps(self) -> float:
+        """The sideways velocity that the banks show and odometry does not."""
+        return float(self._state[SLIP])
+
+    @property
+    def frame_pitch_variance(self) -> float:
+        """The expected square of the last frame's error of pitch."""
+        return float(self._state[FRAME_PITCH] ** 2 + self._covariance[FRAME_PITCH, FRAME_PITCH])
+
+    def levelled(self, scan: Scan) -> Scan:
+        """The last frame's scan, less the tilt that its banks show."""
+        state = self._state
+        return scan.tilted(state[PITCH] + state[FRAME_PITCH], state[ROLL] + state[FRAME_ROLL])
+
+    def predict(self, motion: Motion, slip_noise_mps: float) -> None:
+        dt_s, state, covariance = motion.dt_s, self._state, self._covariance
+        self._start_m = motion.carry(self._start_m) - 1j * float(state[SLIP]) * dt_s
+        self._start_rad -= motion.turn_rad
+        tangent = cmath.rect(1.0, self._start_rad)
+        covariance[ACROSS] -= covariance[SLIP] * (dt_s * tangent.real)
+        covariance[:, ACROSS] -= covariance[:, SLIP] * (dt_s * tangent.real)
+        state[FRAME_PITCH] = state[FRAME_ROLL] = 0
+
+        # How far each part may wander in a second.
+        noise = np.empty(SIZE)
+        noise[:7] = 0.02, 0.0, slip_noise_mps, 1e-4, 2e-5, 0.0, 0.0
+        noise[CURVATURES] = 0.0002 if motion.reckoned else 0.002
+        noise[HALF_WIDTHS] = 0.02
+        # What lies past the banks that have agreed is a guess, and must stay open to correction.
+        variances, first = covariance.diagonal(), int(self._agreed_m / ARC_M)
+        noise[CURVATURES][first:] += GUESS_K * (variances[CURVATURES][first:] < _CURVATURE_PRIOR[0, 0])
+        noise[HALF_WIDTHS][first:] += GUESS_W * state[-1] * (variances[HALF_WIDTHS][first:] < state[-1] ** 2 / 16)
+        covariance.flat[:: SIZE + 1] += noise**2 * dt_s
+        # An error in the boat's turn swings the chain about the boat, not about its start.
+        astern_m = -(self._start_m / tangent).real
+        swing = math.radians(0.1 if motion.turn_measured else 6.0) ** 2 * dt_s
+        covariance[:2, :2] += (astern_m**2 * swing, -astern_m * swing), (-astern_m * swing, swing)
+
+        for _ in range(min(int(astern_m / ARC_M) - ARCS_ASTERN, ARCS)):
+            self._pass_arc()
+        self.reach = self._shape()
+
+    def reopened(self, bearing_rad: float | None, camera_m: complex) -> Self:
+        """A copy that has forgotten the water ahead, and bends toward the vanishing point instead, or runs straight."""
+        fresh = copy.copy(self)
+        state, covariance = fresh._state, fresh._covariance = self._state.copy(), self._covariance.copy()
+        here_m = self.reach.locate_one(camera_m)[0]
+        kept = min(max(int(here_m / ARC_M) + 2, 1), ARCS - 1)
+        curvatures, widths = slice(CURVATURES.start + kept, CURVATURES.stop), slice(HALF_WIDTHS.start + kept, SIZE)
+        state[curvatures], state[widths] = 0.0, state[widths.start]
+        if bearing_rad is not None:
+            bent_m = max(here_m + CHORD_M - kept * ARC_M, ARC_M)
+            miss_rad = bearing_rad - fresh._shape().chord_rad(here_m, here_m + CHORD_M)
+            state[curvatures] = within(miss_rad * 2 * CHORD_M / bent_m**2, MAX_CURVATURE)
+        carried = _IDENTITY.copy()
+        carried[curvatures], carried[widths] = 0.0, _IDENTITY[widths.start]
+        covariance[:] = carried @ covariance @ carried.T
+        covariance[curvatures, curvatures] = _CURVATURE_PRIOR[kept:, kept:]
+        covariance[widths, widths] += (3 * WIDTH_SIGMA_SHARE * state[-1]) ** 2 * _WIDTH_WALK[:-kept, :-kept]
+        fresh.reach = fresh._shape()
+        return fresh
+
+    def correct(self, scan: Scan, bearing_rad: float | None, dt_s: float, passes: int = 1) -> Agreement:
+        """Takes in a frame, `dt_s` after the last. A chain that may be far out needs several Gauss-Newton passes."""
+        prior, moved = self._covariance, np.zeros(SIZE)
+        prior[FRAME_PITCH : FRAME_ROLL + 1] = prior[:, FRAME_PITCH : FRAME_ROLL + 1] = 0
+        prior[FRAME_PITCH, FRAME_PITCH] = prior[FRAME_ROLL, FRAME_ROLL] = scan.tilt_sigma_rad**2
+        for _ in range(passes):
+            shifts = self._shifts()
+            seen = self._sight(scan, shifts)
+            chord_row, chord_rad = self._chord(scan.camera_m, shifts)
+            rows = np.vstack([seen.rows, chord_row])
+            misses = np.append(seen.misses, 0.0 if bearing_rad is None else bearing_rad - chord_rad)
+            variances = np.append(seen.variances, CHORD_SIGMA_RAD**2)
+            weights = min(dt_s / RAY_MEMORY_S, 1.0) / variances
+            weights[-1] = (bearing_rad is not None) * min(dt_s / CHORD_MEMORY_S, 1.0) / variances[-1]
+            # With one bank in view, a bend cannot be told from a change of width, and is far the likelier.
+            stiffness = _WIDTH_STEPS * (100 * dt_s * (abs(seen.sides.sum()) > len(seen.sides) - 6))
+            pull, held = rows @ moved + misses, stiffness @ (self._state - moved)
+
+            # Posts, moored boats, side channels and wrong patches are not the bank. A ray is first judged against what
+            # was expected of it, then against the fit that this gives.
+            trust = _trust(misses**2 / (variances + ((rows @ prior) * rows).sum(axis=1)))
+            for _ in range(2):
+                weighted = rows.T * (trust * weights)
+                covariance = np.linalg.solve(_IDENTITY + prior @ (weighted @ rows + stiffness), prior)
+                change = covariance @ (weighted @ pull - held) - moved
+                trust = _trust((misses - rows @ change) ** 2 / variances)
+            moved += change
+            self._apply(change)
+        self._covariance = (covariance + covariance.T) / 2
+        self.chord_sigma_rad = math.sqrt(abs(float(chord_row @ covariance @ chord_row)))
+
+        agree = trust[:-1] > 0.3
+        stations, sides = seen.stations[agree], seen.sides[agree]
+        port, starboard = (len(set(stations[sides == side].tolist())) >= 4 for side in (-1, 1))
+        if port or starboard:
+            self._agreed_m = float(np.sort(stations)[len(stations) * 3 // 4])
+        return Agreement(len(stations), len(agree) - len(stations), (port, starboard))
+
+    def _shape(self) -> Reach:
+        steps = np.exp(1j * (self._start_rad + _STEP_DIRECTIONS @ self._state))
+        centre_m = np.concatenate([[self._start_m], steps]).cumsum()
+        return Reach(centre_m, np.exp(1j * (self._start_rad + _DIRECTIONS @ self._state)), _WIDTHS @ self._state)
+
+    def _apply(self, change: Array) -> None:
+        state = self._state
+        self._start_m += cmath.rect(change[ACROSS], self._start_rad + math.pi / 2)
+        self._start_rad += float(change[TURN])
+        state[SLIP:] += change[SLIP:]
+        state[HALF_WIDTHS] = np.maximum(state[HALF_WIDTHS], 0.5)
+        state[CURVATURES] = np.minimum(np.maximum(state[CURVATURES], -MAX_CURVATURE), MAX_CURVATURE)
+        self.reach = self._shape()
+
+    def _pass_arc(self) -> None:
+        """Drops the arc astern, and adds one ahead that carries on from the last."""
+        reach = self._shape()
+        self._start_m, self._start_rad = complex(reach.centre_m[ARC_M]), cmath.phase(reach.tangents[ARC_M])
+        transition = _IDENTITY.copy()
+        transition[ACROSS] += _STEP_DIRECTIONS[:ARC_M].sum(axis=0)
+        transition[TURN] = _DIRECTIONS[ARC_M]
+        for part in (CURVATURES, HALF_WIDTHS):
+            transition[part.start : part.stop - 1] = _IDENTITY[part.start + 1 : part.stop]
+        transition[CURVATURES.stop - 1] *= CURVATURE_KEPT
+        self._state = transition @ self._state
+        self._state[:SLIP] = 0
+        self._covariance = transition @ self._covariance @ transition.T
+        self._covariance[CURVATURES.stop - 1, CURVATURES.stop - 1] += CURVATURE_SIGMA**2
+        self._covariance[-1, -1] += (WIDTH_SIGMA_SHARE * self._state[-1]) ** 2
+
+    def _shifts(self) -> Places:
+        """How far each station moves for a change in each part of the state."""
+        centre_m, shifts = self.reach.centre_m, np.zeros(_DIRECTIONS.shape, complex)
+        bending = slice(TURN, CURVATURES.stop)
+        steps = 1j * (centre_m[1:] - centre_m[:-1])
+        shifts[1:, bending] = (steps[:, None] * _STEP_DIRECTIONS[:, bending]).cumsum(axis=0)
+        shifts[:, ACROSS] = 1j * self.reach.tangents[0]
+        return shifts
+
+    def _chord(self, camera_m: complex, shifts: Places) -> tuple[Array, float]:
+        """Where the channel leads from the camera: its row of the Jacobian, and its bearing."""
+        here_m = self.reach.locate_one(camera_m)[0]
+        first = min(max(round(here_m), 0), ARCS * ARC_M - CHORD_M)
+        chord = self.reach.at(here_m + CHORD_M) - self.reach.at(here_m)
+        return ((shifts[first + CHORD_M] - shifts[first]) / chord).imag, cmath.phase(chord)
+
+    def _sight(self, scan: Scan, shifts: Places) -> _Sightings:
+        """The rays that should end on a bank.
+
+        All but the miss come from where the bank is expected. Taken where it was seen, they would share its noise, and
+        the filter would drift toward a tilt that shrinks the world, and the noise with it.
+        """
+        reach, rays, seen = self.reach, scan.rays * scan.facing, self.levelled(scan).dips
+        stations, sides, ranges_m, abeam_m = reach.cast(scan.camera_m, rays)
+        # The farthest shore in view may be a wall across the channel, which would pass for a tight bend.
+        frontal = seen / np.maximum((rays / reach.tangents[(ARCS_ASTERN + 1) * ARC_M]).real, 0.1)
+        frontal = np.convolve(np.concatenate([frontal[:2], frontal, frontal[-2:]]), np.full(5, 0.2), "valid")
+        bank = frontal > max(frontal.min(), 0.0) * 1.07 + scan.edge_sigma_rad
+        hit = np.flatnonzero(bank & (ranges_m < FARTHEST_M) & (ranges_m > 1.05 * scan.near_m))
+
+        stations, sides, rays, dips = stations[hit], sides[hit], scan.rays[hit], scan.height_m / ranges_m[hit]
+        # How the dip changes as the bank moves to starboard. It has no bound where the ray only grazes the bank.
+        leverage = -sides * dips / np.maximum(abeam_m[hit], 0.5)
+        rows = (shifts[stations] * reach.tangents[stations, None].conj()).imag + sides[:, None] * _WIDTHS[stations]
+        rows *= leverage[:, None]
+        rows[:, PITCH] = rows[:, FRAME_PITCH] = -rays.real
+        rows[:, ROLL] = rows[:, FRAME_ROLL] = -rays.imag
+        variances = (BANK_ROUGHNESS_M * leverage) ** 2 + scan.edge_sigma_rad**2
+        return _Sightings(rows, seen[hit] - dips, variances, stations, sides)
+
+
+def _trust(squared_sigmas: Array) -> Array:
+    """Geman and McClure's weight: near 1 within a deviation, and next to nothing beyond five."""
+    return 1 / (1 + squared_sigmas / 5) ** 2

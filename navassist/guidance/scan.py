@@ -1,0 +1,82 @@
+"""One frame's shore, thinned to the fan of rays that guidance works with."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from navassist.geometry.attitude import Attitude
+from navassist.geometry.camera import Array, Camera
+from navassist.geometry.waterline import Waterline
+from navassist.guidance.odometry import Places
+
+RAYS = 80
+FARTHEST_M = 200.0
+
+
+@dataclass(frozen=True, slots=True)
+class Scan:
+    """Where the water ends on each ray, from port to starboard."""
+
+    rays: Places
+    """Level directions of unit length, from the bow as it was when the picture was taken."""
+    dips: Array
+    """The camera's height over each range. Unlike the range, it has the same noise near and far."""
+    height_m: float
+    near_m: float
+    """Water nearer than this is below the picture."""
+    edge_sigma_rad: float
+    """The noise of each dip."""
+    tilt_sigma_rad: float
+    """The noise of the frame's pitch and roll, which all its rays share."""
+    camera_m: complex = 0j
+    facing: complex = 1 + 0j
+    """Where the camera was and how the bow pointed when the picture was taken, in the hull's frame as it is now."""
+
+    @property
+    def ranges_m(self) -> Array:
+        return self.height_m / np.maximum(self.dips, self.height_m / FARTHEST_M)
+
+    @property
+    def points_m(self) -> Places:
+        """In the hull's frame as it is now."""
+        return self.camera_m + self.facing * self.rays * self.ranges_m
+
+    def tilted(self, pitch_rad: float, roll_rad: float) -> Self:
+        """The scan, had the camera been so much further down ahead and to starboard."""
+        return replace(self, dips=self.dips + pitch_rad * self.rays.real + roll_rad * self.rays.imag)
+
+
+def scan_waterline(waterline: Waterline, camera: Camera, attitude: Attitude, edge_noise_px: float) -> Scan | None:
+    """The nearest shore in each narrow sector, so that no post is lost. None when no edge is in view."""
+    assert camera.height_m and camera.width and camera.height
+    right, bottom = camera.width - 1, camera.height - 1
+    border = camera.bow_outline_px or ((right / 2, bottom), (right / 2, 0), (0, bottom / 2), (right, bottom / 2))
+    ahead, starboard, down = attitude.level_from_camera @ camera.rays(np.vstack([waterline.pixels, border])).T
+    level = ahead + 1j * starboard
+    dips = down / np.abs(level)
+    count = len(waterline.pixels)
+    # The nearest water in view is just past the own bow, or else at whichever border of the picture is lowest.
+    near_dip = float(np.fmax((np.fmin if camera.bow_outline_px else np.fmax).reduce(dips[count:]), 0.05))
+
+    # What runs out of the bottom of the frame is at least as near as that. So is a column that has no water at all.
+    unseen = waterline.blocked.copy()
+    gaps = np.flatnonzero(np.diff(waterline.columns) > 1)
+    unseen[gaps] = unseen[gaps + 1] = True
+    known = np.isfinite(dips[:count])
+    level, dips = level[:count][known], np.where(unseen, near_dip, dips[:count])[known]
+    if len(dips) < 3:
+        return None
+    sector = math.ceil(len(dips) / RAYS)
+    sectors = np.append(dips, np.full(-len(dips) % sector, -np.inf)).reshape(-1, sector)
+    nearest = sectors.argmax(axis=1) + sector * np.arange(len(sectors))
+    nearest = nearest[np.argsort(np.angle(level[nearest]))]
+    return Scan(
+        rays=level[nearest] / np.abs(level[nearest]),
+        dips=dips[nearest],
+        height_m=camera.height_m,
+        near_m=camera.height_m / near_dip,
+        edge_sigma_rad=edge_noise_px * camera.width / 640 / camera.matrix[1, 1],
+        tilt_sigma_rad=attitude.pitch_sigma_rad,
+    )

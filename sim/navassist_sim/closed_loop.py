@@ -1,0 +1,108 @@
+"""The assistant at the helm of a simulation, and the record of one such run."""
+
+import csv
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import astuple, fields
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from navassist.advice import Advice
+from navassist.assistant import Assistant
+from navassist.frame import Frame
+from navassist.perception.percept import Percept, Perception, VanishingPoint
+from navassist.voyages.recording import Recorder
+from navassist.voyages.run_folder import RunWriter, require_unused
+from navassist_sim.metrics import Scorecard
+from navassist_sim.simulation import Observation, Simulation
+from navassist_sim.truth import Truth
+
+if TYPE_CHECKING:
+    from navassist.perception.networks import Networks
+
+EXACT = "exact"
+"""In place of a name of networks: the renderer's own labels."""
+
+
+class ExactLabels:
+    """A perception that makes no mistakes, as the yardstick for those that do."""
+
+    def __init__(self, simulation: Simulation) -> None:
+        self._simulation = simulation
+
+    def __call__(self, frame: Frame, /) -> Percept:
+        view = self._simulation.view
+        assert view is not None
+        point = view.vanishing_point_px
+        return Percept(view.water_logits, VanishingPoint(*point, sigma_px=0.0) if point else None)
+
+
+def load_perception(models: str, device: str = "auto", threads: int | None = None) -> "Networks | None":
+    """The networks of that name, or None for `EXACT`."""
+    if models == EXACT:
+        return None
+    from navassist.perception.networks import load_networks
+
+    return load_networks(models, device, threads)
+
+
+def sail(simulation: Simulation, perception: Perception | None) -> Iterator[tuple[Observation, Advice, Truth]]:
+    """Each frame of a run in which the helmsman follows the assistant. With no perception, the exact labels."""
+    assistant = Assistant(
+        simulation.camera,
+        simulation.vessel,
+        perception=perception or ExactLabels(simulation),
+        settings=simulation.scenario.settings,
+    )
+    seen = simulation.reset()
+    while True:
+        advice = assistant.step(seen.frame, seen.telemetry)
+        yield seen, advice, simulation.truth
+        if simulation.done:
+            return
+        seen = simulation.step(advice)
+
+
+def record(
+    simulation: Simulation,
+    out: Path,
+    models: str = "fast",
+    device: str = "auto",
+    keep_going: Callable[[Advice], bool] = lambda _: True,
+) -> dict[str, Any]:
+    """Writes a run folder that `replay` takes as a voyage, and returns the run's errors."""
+    require_unused(out)
+    scenario, networks = simulation.scenario, load_perception(models, device)
+    steps = sail(simulation, networks)
+    # A scenario that cannot be drawn fails on its first frame, and then leaves no folder.
+    first = next(steps)
+    card = Scorecard(scenario.keys.measure_from_s)
+    with (
+        RunWriter(
+            out,
+            source=str(scenario.path),
+            settings=scenario.settings.model_dump(),
+            models=networks.hashes if networks else {},
+            device=networks.device if networks else None,
+            seed=simulation.seed,
+            weather=simulation.weather,
+            origin_lonlat=simulation.origin_lonlat,
+            scenario=scenario.keys.model_dump(mode="json"),
+        ) as run,
+        Recorder(out, simulation.camera, simulation.vessel) as recorder,
+        (out / "truth.csv").open("x", encoding="utf-8", newline="", buffering=1) as file,
+    ):
+        (out / "world.geojson").write_text(json.dumps(simulation.world.geojson(simulation.origin_lonlat)))
+        rows = csv.writer(file, lineterminator="\n")
+        rows.writerow(field.name for field in fields(Truth))
+        for seen, advice, truth in chain([first], steps):
+            recorder.add(seen.frame, seen.telemetry)
+            run.write(advice, seen.telemetry)
+            rows.writerow(None if value is None else round(value, 6) + 0.0 for value in astuple(truth))
+            card.add(truth, advice)
+            if not keep_going(advice):
+                run.results["complete"] = simulation.done
+                break
+        run.results["errors"] = errors = card.to_dict()
+    return errors

@@ -1,0 +1,1 @@
+"""Many runs: scenarios x seeds x the values of a sweep."""

@@ -1,0 +1,82 @@
+"""Results as text for a terminal."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from navassist_sim.evaluation.statistics import Figures
+
+_ERRORS = {
+    "bearing_deg": "bearing, deg",
+    "heading_deg": "heading, deg",
+    "course_deg": "course, deg",
+    "cross_track_m": "cross-track, m",
+}
+
+
+def describe_results(results: Figures) -> list[str]:
+    """For each variant, a table of errors and one of outcomes; then the variants side by side, and what failed."""
+    lines, totals = [], {total["variant"]: total for total in results["variants"]}
+    for variant, group in groupby(results["scenarios"], lambda scenario: scenario["variant"]):
+        rows = {scenario["scenario"]: scenario for scenario in group}
+        named = [*rows.items(), *([("(all)", totals[variant])] if len(rows) > 1 else [])]
+        lines += [f"== {variant}"] if variant else []
+        lines += _errors_table(named) + _outcomes_table("scenario", named)
+    if len(totals) > 1:
+        header = ["variant", *(f"{label} RMS" for label in _ERRORS.values())]
+        rms = [[name, *(_estimate(total[error]["rms"]) for error in _ERRORS)] for name, total in totals.items()]
+        lines += ["== All scenarios", *_table(header, rms), *_outcomes_table("variant", list(totals.items()))]
+    lines.append("In brackets: 95 % confidence intervals, over runs.")
+    for scenario in results["scenarios"]:
+        name = f"{scenario['scenario']} {scenario['variant']}".strip()
+        lines += [f"FAILED {name}: {failure}" for failure in scenario["failures"]]
+    return [*lines, "All limits were met."] if results["passed"] else lines
+
+
+def describe_run(figures: Figures) -> list[str]:
+    """One run's errors and how it ended."""
+    rows = [[label, *map(_number, figures[name].values())] for name, label in _ERRORS.items() if figures[name]]
+    ending = "CONTACT" if figures["contact"] else f"least clearance {figures['least_clearance_m']:.2f} m"
+    settled = "not settled" if figures["settle_s"] is None else f"settled after {figures['settle_s']:.1f} s"
+    outcome = f"{figures['distance_m']:.0f} m in {figures['duration_s']:.1f} s; {settled}; {ending}"
+    return [*(_table(["error", "bias", "RMS", "p95"], rows) if rows else []), outcome]
+
+
+def _errors_table(named: Sequence[tuple[str, Figures]]) -> list[str]:
+    rows = [
+        ["" if index else name, label, *map(_estimate, figures[error].values())]
+        for name, figures in named
+        for index, (error, label) in enumerate(_ERRORS.items())
+    ]
+    return _table(["scenario", "error", "bias", "RMS", "p95"], rows)
+
+
+def _outcomes_table(kind: str, named: Sequence[tuple[str, Figures]]) -> list[str]:
+    rows = [
+        [
+            name,
+            f"{figures['contacts']} of {figures['runs']}",
+            _number(figures["least_clearance_m"]),
+            _estimate(figures["steering_effort"], 3),
+            _estimate(figures["settle_s"], 1) + (f", {figures['unsettled']} never" if figures["unsettled"] else ""),
+        ]
+        for name, figures in named
+    ]
+    return _table([kind, "contacts", "least clearance, m", "steering effort", "settling, s"], rows)
+
+
+def _table(header: list[str], rows: Sequence[list[str]]) -> list[str]:
+    # Plain text, because a terminal's width must not cut figures short in a CI log.
+    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
+    ruled = [header, ["-" * width for width in widths], *rows]
+    return [*("  ".join(map(str.ljust, row, widths)).rstrip() for row in ruled), ""]
+
+
+def _number(value: float, decimals: int = 2) -> str:
+    return f"{round(value, decimals) + 0.0:.{decimals}f}"
+
+
+def _estimate(estimate: Figures | None, decimals: int = 2) -> str:
+    if estimate is None:
+        return "-"
+    interval = estimate["ci95"] and ", ".join(_number(end, decimals) for end in estimate["ci95"])
+    return _number(estimate["value"], decimals) + (f" [{interval}]" if interval else "")

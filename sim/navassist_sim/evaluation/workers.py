@@ -1,0 +1,92 @@
+"""Running one case with one seed, and the processes or cluster that do it."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Iterator
+from concurrent.futures import Executor, ProcessPoolExecutor
+from contextlib import contextmanager, suppress
+from multiprocessing.connection import Connection
+from typing import Any
+
+import cv2
+
+from navassist_models.errors import InputError
+from navassist_sim.closed_loop import load_perception, sail
+from navassist_sim.evaluation.plan import Case
+from navassist_sim.metrics import Scorecard
+from navassist_sim.simulation import Simulation
+
+CLUSTER_TIMEOUT_S = 15
+_THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+
+# A Dask worker runs several tasks at once, and networks are not shared between threads.
+_worker = threading.local()
+
+
+def run_case(case: Case, seed: int) -> dict[str, Any]:
+    """One run's figures."""
+    cv2.setNumThreads(1)
+    wanted = (case.models, case.device, dict(case.model_hashes))
+    if getattr(_worker, "loaded", None) != wanted:
+        networks = load_perception(case.models, case.device, threads=1)
+        if networks and networks.hashes != case.model_hashes:
+            raise InputError(f"--models {case.models}: a worker has other weights than this evaluation began with")
+        _worker.networks, _worker.loaded = networks, wanted
+    simulation, card = Simulation(case.scenario, seed), Scorecard(case.scenario.keys.measure_from_s)
+    for _, advice, truth in sail(simulation, _worker.networks):
+        card.add(truth, advice)
+    return {"weather": simulation.weather, "banks": simulation.world.style} | card.to_dict(quantiles=True)
+
+
+@contextmanager
+def process_pool(workers: int) -> Iterator[Executor]:
+    """Processes that end at once when the block does, or when this process is killed."""
+    context = multiprocessing.get_context("spawn")
+    lifeline, held = context.Pipe(duplex=False)
+    # Each worker has a core to itself, and reads these as it starts.
+    unset = [name for name in _THREAD_LIMITS if name not in os.environ]
+    os.environ.update(dict.fromkeys(unset, "1"))
+    pool = ProcessPoolExecutor(workers, context, initializer=_live_while_held, initargs=(lifeline,))
+    try:
+        yield pool
+    finally:
+        held.close()
+        pool.shutdown()
+        for name in unset:
+            del os.environ[name]
+
+
+def _live_while_held(lifeline: Connection) -> None:
+    def wait() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv()
+        os._exit(0)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=wait, daemon=True).start()
+
+
+@contextmanager
+def cluster(address: str) -> Iterator[Executor]:
+    """The workers of a Dask scheduler. They need this program, and any files that the scenarios name."""
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError("--scheduler needs Dask: pip install 'navassist[cluster]'") from None
+    try:
+        client = Client(address, timeout=CLUSTER_TIMEOUT_S, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"--scheduler {address}: no Dask scheduler answers there ({error})") from None
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=4 * CLUSTER_TIMEOUT_S)
+        except TimeoutError:
+            raise InputError(f"--scheduler {address}: it has no workers") from None
+        yield client.get_executor(pure=False)
+
+
+def cores() -> int:
+    """How many this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

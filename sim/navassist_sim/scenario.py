@@ -1,0 +1,134 @@
+"""The scenario file: a waterway, a boat on it, the weather, and the limits that its runs must meet."""
+
+import copy
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib import resources
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field
+
+from navassist.geometry.camera import Number
+from navassist.settings import Settings
+from navassist.vessel import BUILT_IN, NotNegative, Vessel
+from navassist_models.errors import InputError
+from navassist_models.yaml_files import Strict, read_mapping, validate
+from navassist_sim.boat.environment import Waves, Wind
+from navassist_sim.boat.sensors import Dropout, Rig
+from navassist_sim.world import Banks, Obstacles, Waterway, Weather
+
+MAX_DURATION_S = 4 * 3600
+
+Current = Annotated[Number, Field(ge=-5, le=5)]
+
+
+class Start(Strict):
+    """Relative to the centreline, and positive to starboard."""
+
+    along_m: NotNegative = 5.0
+    offset_m: Number = Field(default=0.0, ge=-2_500, le=2_500)
+    heading_error_deg: Number = Field(default=0.0, ge=-180, le=180)
+
+
+class Limits(Strict):
+    """What a scenario's runs must meet, taken together. A limit on something that was never measured fails."""
+
+    contacts: int = Field(default=0, ge=0)
+    bearing_rms_deg: NotNegative | None = None
+    heading_rms_deg: NotNegative | None = None
+    course_rms_deg: NotNegative | None = None
+    cross_track_rms_m: NotNegative | None = None
+    settle_s: NotNegative | None = None
+    final_speed_mps: NotNegative | None = None
+    min_clearance_m: NotNegative | None = None
+    min_distance_m: NotNegative | None = None
+
+
+class ScenarioKeys(Strict):
+    """The keys of a scenario file."""
+
+    description: str = ""
+    waterway: Waterway
+    banks: Banks = Banks()
+    obstacles: Obstacles = Field(default=[])
+    start: Start = Start()
+    vessel: str = "otter"
+    speed_mps: Number | None = Field(default=None, gt=0, le=20)
+    duration_s: Number = Field(default=60.0, ge=0.1, le=MAX_DURATION_S)
+    current_mps: tuple[Current, Current] = (0.0, 0.0)
+    weather: Literal[Weather, "any"] = "any"
+    wind: Wind = Wind()
+    waves: Waves = Waves()
+    rig: Rig = Rig.model_validate("reference")
+    dropouts: list[Dropout] = Field(default=[], max_length=1_000)
+    settings: Settings = Settings()
+    measure_from_s: NotNegative = 25.0
+    limits: Limits = Limits()
+
+
+@dataclass(frozen=True, slots=True)
+class Scenario:
+    """A scenario file, read and checked, with its vessel."""
+
+    path: Path
+    keys: ScenarioKeys
+    vessel: Vessel
+
+    @classmethod
+    def load(cls, name_or_file: str | Path, changes: Mapping[str, Any] | None = None) -> Self:
+        """A shipped scenario by name, or a file. `changes` replace its keys, as in `{"wind.speed_mps": 4}`."""
+        path = shipped().get(str(name_or_file), Path(name_or_file))
+        if not path.exists():
+            raise InputError(f"{path}: no such file, nor one of the scenarios {', '.join(shipped())}")
+        values = read_mapping(path)
+        keys = validate(ScenarioKeys, values, path)
+        for key, value in (changes or {}).items():
+            values = _changed(values, key.split("."), value)
+        if changes:
+            keys = validate(ScenarioKeys, values, f"{path}, with {', '.join(changes)} changed")
+        try:
+            vessel = Vessel.load(keys.vessel if keys.vessel in BUILT_IN else path.parent / keys.vessel)
+        except InputError as error:
+            raise InputError(f"{path}: vessel: {error}") from None
+        if vessel.dynamics is None:
+            raise InputError(f"{path}: vessel: {keys.vessel} has no dynamics, which the simulator needs")
+        return cls(path.absolute(), keys, vessel)
+
+    @property
+    def name(self) -> str:
+        return self.path.stem
+
+    @property
+    def speed_mps(self) -> float:
+        """Through the water, at the start."""
+        return self.keys.speed_mps or self.keys.settings.cruise_speed_mps or self.vessel.cruise_speed_mps
+
+    @property
+    def settings(self) -> Settings:
+        """The assistant's. Unless they say otherwise, it cruises at the scenario's speed and knows its IMU's grade."""
+        settings, imu = self.keys.settings, self.keys.rig.attitude_deg
+        implied = {
+            "cruise_speed_mps": self.speed_mps,
+            "imu_attitude_noise_deg": min(max(imu.white + imu.bias, settings.imu_attitude_noise_deg), 45.0),
+        }
+        return settings.model_copy(update=implied | settings.model_dump(exclude_unset=True, exclude_none=True))
+
+
+def shipped() -> dict[str, Path]:
+    """The scenarios that come with the program, by name."""
+    # In a checkout they are read where they are edited, not from the copy that was made when it was installed.
+    checkout = Path(__file__).parents[2]
+    in_checkout = (checkout / "sim" / "navassist_sim").is_dir()
+    folder = checkout / "scenarios" if in_checkout else resources.files("navassist_scenarios")
+    paths = sorted(Path(str(entry)) for entry in folder.iterdir())
+    return {path.stem: path for path in paths if path.suffix == ".yaml"}
+
+
+def _changed(values: Any, keys: list[str], value: Any) -> Any:
+    if not keys:
+        return value
+    # A rig may be given by its name alone.
+    values = {"base": values} if isinstance(values, str) else copy.copy(values) if isinstance(values, dict) else {}
+    values[keys[0]] = _changed(values.get(keys[0]), keys[1:], value)
+    return values

@@ -1,0 +1,157 @@
+"""A boat on a waterway, stepped one camera frame at a time by any controller."""
+
+import cmath
+import math
+import zlib
+from collections import deque
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from navassist.advice import Advice
+from navassist.frame import Frame, Telemetry
+from navassist_models.errors import InputError
+from navassist_sim.boat.dynamics import MAX_STEP_S, Actuators, Hull, resistance
+from navassist_sim.boat.environment import Environment
+from navassist_sim.boat.helmsman import Command, Helmsman
+from navassist_sim.boat.sensors import Sensors
+from navassist_sim.boat.state import BoatState
+from navassist_sim.render import Pose, Renderer, View
+from navassist_sim.scenario import Scenario
+from navassist_sim.truth import Surveyor, Truth
+from navassist_sim.world import World
+from navassist_sim.world.specs import WEATHERS
+
+# Where a waterway that is on no map lies: in the open Atlantic, so that nobody takes it for a real one.
+_NOWHERE_LONLAT = (-30.0, 45.0)
+
+
+@dataclass(frozen=True, slots=True)
+class Observation:
+    """What a controller is given."""
+
+    frame: Frame
+    telemetry: Telemetry
+
+
+class Simulation:
+    """One run of a scenario, given as a `Scenario`, a name or a file. The same seed and commands give the same run.
+
+    `truth` and `view`, which holds the exact labels of the latest picture, are for judging a controller.
+    """
+
+    truth: Truth
+    view: View | None
+
+    def __init__(self, scenario: Scenario | str | Path, seed: int = 0) -> None:
+        self.scenario = scenario = scenario if isinstance(scenario, Scenario) else Scenario.load(scenario)
+        if seed < 0:
+            raise InputError(f"seed: {seed} is negative")
+        keys = scenario.keys
+        self.seed, self.camera, self.vessel = seed, keys.rig.camera, scenario.vessel
+        self.weather = WEATHERS[seed % len(WEATHERS)] if keys.weather == "any" else keys.weather
+        self.frame_count = max(round(keys.duration_s * keys.rig.fps), 1)
+        # With the waterway mixed in, a sweep's scenarios do not all meet the same few banks and sensor biases.
+        shape = keys.waterway.model_dump_json(include={"centreline_m", "width_m", "route_lonlat"})
+        self._seeds = np.random.SeedSequence([seed, zlib.crc32(shape.encode())]).generate_state(3).tolist()
+        self._current_mps = complex(keys.current_mps[1], keys.current_mps[0])
+        self._delay_s = self.camera.latency_s + keys.rig.untold_delay_s
+        self._frame: int | None = None
+        try:
+            self.world = World(keys.waterway, keys.banks, keys.obstacles, self._seeds[0], scenario.path.parent)
+            self._surveyor = Surveyor(self.world, self.vessel, keys.settings)
+            self._start = self._checked_start()
+        except InputError as error:
+            raise InputError(f"{scenario.path}: {error}") from None
+        self.origin_lonlat = self.world.origin_lonlat or _NOWHERE_LONLAT
+
+    @property
+    def done(self) -> bool:
+        """Whether the time is up, or the hull has touched."""
+        return self._frame is not None and (self._frame + 1 >= self.frame_count or self.truth.clearance_m == 0)
+
+    def reset(self) -> Observation:
+        """Puts the boat at its start, under way."""
+        keys = self.scenario.keys
+        assert self.vessel.dynamics is not None
+        self._hull = Hull(self.vessel.dynamics, *self._start, self.scenario.speed_mps)
+        self._helmsman = Helmsman(self._hull, self.vessel.turn_lag_s)
+        self._environment = Environment(keys.wind, keys.waves, np.random.default_rng(self._seeds[1]))
+        self._sensors = Sensors(keys.rig, self.origin_lonlat, np.random.default_rng(self._seeds[2]))
+        self._history: deque[BoatState] = deque(maxlen=math.ceil(self._delay_s * keys.rig.fps) + 2)
+        self._frame = 0
+        return self._observe(self._helmsman.work(0.0, self._current_mps))
+
+    def step(self, command: Command | Advice | Actuators | None = None) -> Observation:
+        """Moves on one frame. The helmsman follows a `Command` or `Advice`; `Actuators` bypass the helmsman."""
+        if self._frame is None or self.done:
+            raise RuntimeError("call reset() before the first step, and once the run is done")
+        if isinstance(command, Advice):
+            command = Command(command.steer_deg, command.advised_speed_mps)
+        if isinstance(command, Command):
+            self._helmsman.order(command)
+        elif not isinstance(command, Actuators | None):
+            raise TypeError(f"expected a Command, Advice, Actuators or None, not {type(command).__name__}")
+        frame_s = 1 / self.scenario.keys.rig.fps
+        steps = math.ceil(frame_s / MAX_STEP_S - 1e-9)
+        wind_mps = self._environment.wind_mps(self.truth.t_s)
+        for _ in range(steps):
+            if isinstance(command, Actuators):
+                orders = command
+            else:
+                orders = self._helmsman.work(frame_s / steps, self._current_mps)
+            self._hull.advance(orders, frame_s / steps, self._current_mps, wind_mps)
+        if isinstance(command, Actuators):
+            self._helmsman.order(Command(0.0, max(self._hull.u, 0.0)))
+        self._frame += 1
+        return self._observe(orders)
+
+    @cached_property
+    def _renderer(self) -> Renderer:
+        try:
+            return Renderer(self.world, self.camera, self.weather, self._seeds[0])
+        except InputError as error:
+            raise InputError(f"{self.scenario.path}: banks.photos: {error}") from None
+
+    def _checked_start(self) -> tuple[complex, float]:
+        start, dynamics = self.scenario.keys.start, self.vessel.dynamics
+        if dynamics and resistance(dynamics.surge, self.scenario.speed_mps) > dynamics.thrust.ahead_n:
+            raise InputError(f"speed_mps: {self.scenario.speed_mps:g} is more than this vessel can make")
+        if start.along_m > (length_m := self.world.centreline.length_m):
+            raise InputError(f"start.along_m: is past the end of the waterway, at {length_m:.1f} m")
+        east_m, north_m, tangent_rad = self.world.centreline.pose_at(start.along_m, start.offset_m)
+        pose = complex(north_m, east_m), tangent_rad + math.radians(start.heading_error_deg)
+        if self._surveyor.clearance_m(*pose) == 0:
+            port_m, starboard_m = (self.world.bank_m(start.along_m, side) for side in ("port", "starboard"))
+            raise InputError(
+                f"start.offset_m: at {start.offset_m:g} m the hull is on land or on an obstacle; "
+                f"the banks are at {-port_m:.1f} and {starboard_m:.1f} m"
+            )
+        return pose
+
+    def _observe(self, orders: Actuators) -> Observation:
+        assert self._frame is not None
+        keys, hull = self.scenario.keys, self._hull
+        t_s = self._frame / keys.rig.fps
+        velocity_mps = hull.ground_velocity_mps(self._current_mps)
+        attitude_rad = self._environment.attitude_rad(t_s)
+        state = BoatState(t_s, hull.position_m, velocity_mps, hull.heading_rad, hull.r, *attitude_rad)
+        self._history.append(state)
+        self.truth = self._surveyor.measure(state, orders)
+        lost: set[str] = {dropout.sensor for dropout in keys.dropouts if dropout.covers(t_s)}
+        self.view = None if "camera" in lost else self._look(t_s - self._delay_s)
+        frame = Frame(self.view.picture if self.view else None, t_s)
+        return Observation(frame, self._sensors.read(state, lost))
+
+    def _look(self, t_s: float) -> View:
+        return self._renderer.render(self._camera_pose(t_s), t_s)
+
+    def _camera_pose(self, t_s: float) -> Pose:
+        """Where the camera was, by dead reckoning from the nearest frame."""
+        state = min(self._history, key=lambda past: abs(past.t_s - t_s))
+        heading_rad = state.heading_rad + state.yaw_rate_rad_s * (t_s - state.t_s)
+        place_m = state.position_m + state.velocity_mps * (t_s - state.t_s)
+        place_m += complex(*self.vessel.camera_m) * cmath.rect(1.0, heading_rad)
+        return Pose(place_m.imag, place_m.real, heading_rad, *self._environment.attitude_rad(t_s))
