@@ -4,6 +4,8 @@ import cmath
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from navassist.guidance.odometry import Places, within
 from navassist.guidance.passing import Passage
 from navassist.guidance.reach import Reach
@@ -14,6 +16,8 @@ _MAX_APPROACH_RAD = math.radians(35)
 _LEAST_APPROACH_RAD = math.radians(2)
 _MAX_CRAB_RAD = math.radians(40)
 _STERN_GAP_M = 0.3
+_FINE_M = 0.5
+_BANK_M = 0.3
 _LEAST_WAY_MPS = 0.5
 # The lane keeps to the narrowest part of this stretch ahead.
 _NARROWS_AHEAD_M = 15
@@ -46,9 +50,7 @@ class LaneKeeper:
         across_m = reach.locate_one(cmath.rect(vessel.pivot_m, crab_rad))[1]
         half_width_m = float(reach.half_width_m[round(here_m) :][:_NARROWS_AHEAD_M].min())
         slope = math.sin(crab_rad - reach.chord_rad(here_m, here_m + 2 * vessel.pivot_m + 1))
-        # Distant banks give the offset and the direction less exactly, so both are taken over a longer stretch.
-        passage = self._passage(across_m, slope, velocity_mps, max(self._lookahead_m, half_width_m))
-        span_m = max(5.0, 0.7 * half_width_m)
+        passage = self._passage(across_m, slope, velocity_mps)
 
         shore_along_m, shore_across_m = reach.locate(shore_m)
         shore_along_m -= here_m
@@ -57,7 +59,12 @@ class LaneKeeper:
         last_m = lane_m if self.offset_m is None else within(self.offset_m, room_m)
         self.offset_m = offset_m = passage.choose(lane_m, last_m, room_m, shore_along_m, shore_across_m)
 
-        approach_rad = within(math.atan2(offset_m - across_m, passage.lookahead_m), _MAX_APPROACH_RAD)
+        # A distant bank gives the lane less exactly, so the last of the way is closed more gently, and the direction is
+        # taken over a longer stretch.
+        bank_m, off_m = half_width_m - abs(lane_m), offset_m - across_m
+        fine_m = within(off_m, _FINE_M)
+        closing = (off_m - fine_m) / self._lookahead_m + fine_m / max(self._lookahead_m, bank_m)
+        approach_rad, span_m = within(math.atan(closing), _MAX_APPROACH_RAD), max(5.0, 0.7 * bank_m)
         # Turning away from a bank swings the stern toward it.
         away = math.copysign(1.0, approach_rad)
         gap_m = half_width_m + away * centre_m - vessel.half_beam_m - _STERN_GAP_M
@@ -66,15 +73,18 @@ class LaneKeeper:
         # By the time that the boat answers the helm, it will be this much further round the bend.
         answer_m = here_m + vessel.pivot_m + way_mps * vessel.turn_lag_s
         tangent_rad = reach.chord_rad(answer_m - span_m, answer_m + span_m)
+        # A boat that may only brush the bank is better steered off it than stopped, which would cost it its steerage.
+        on_bank = np.abs(shore_across_m) > half_width_m - _BANK_M
+        shore_across_m += on_bank * np.copysign(passage.half_width_m - vessel.half_beam_m, shore_across_m)
         return Course(tangent_rad + approach_rad - crab_rad, passage.free_m(offset_m, shore_along_m, shore_across_m))
 
     def straight(self, steer_rad: float, shore_m: Places) -> Course:
         """A straight run on a bearing, where there is no lane to hold."""
         self.offset_m = None
         local_m = shore_m * cmath.rect(1.0, -steer_rad)
-        return Course(steer_rad, self._passage(0.0, 0.0, 0j, self._lookahead_m).free_m(0.0, local_m.real, local_m.imag))
+        return Course(steer_rad, self._passage(0.0, 0.0, 0j).free_m(0.0, local_m.real, local_m.imag))
 
-    def _passage(self, across_m: float, slope: float, velocity_mps: complex, lookahead_m: float) -> Passage:
+    def _passage(self, across_m: float, slope: float, velocity_mps: complex) -> Passage:
         vessel = self._vessel
         # A crabbing hull sweeps a wider track. Taken at the present speed, it would hold a stopped boat for good.
         sweep = min(abs(velocity_mps.imag) / self._cruise_mps, math.sin(_MAX_CRAB_RAD))
@@ -82,7 +92,7 @@ class LaneKeeper:
             across_m=across_m,
             slope=slope,
             lag_m=max(velocity_mps.real, 0.0) * vessel.turn_lag_s,
-            lookahead_m=lookahead_m,
+            lookahead_m=self._lookahead_m,
             bow_m=vessel.bow_m,
             half_width_m=vessel.half_beam_m + vessel.length_m / 2 * sweep,
             margin_m=self._settings.passing_margin_m,

@@ -18,6 +18,8 @@ RETRY_S = 0.7
 _FIRST_LOOK_S = 0.5
 _MANY_RAYS = 15
 _POINT_DISAGREES_RAD = math.radians(7)
+_CLEAR_OF_POINT_RAD = math.radians(12)
+_WIDEST_M = 60.0
 _TILT_MEMORY_S = 1.0
 # Any more, and a wall ahead could be explained away as a tilt.
 _MAX_TILT_SIGMA_RAD = math.radians(1.2)
@@ -94,8 +96,13 @@ class LaneTracker:
             return
         farthest_rad = float(np.angle(points_m[ranges_m >= 0.95 * ranges_m.max()]).mean())
         direction_rad = farthest_rad if bearing_rad is None else bearing_rad
-        half_width_m = max(float(np.median(np.abs((points_m[ranged] * np.exp(-1j * direction_rad)).imag))), 1.0)
-        found = ReachFilter(direction_rad, half_width_m, scan.tilt_sigma_rad, slip_sigma_mps)
+        turned_m = points_m * np.exp(-1j * direction_rad)
+        port_m = starboard_m = max(float(np.median(np.abs(turned_m.imag[ranged]))), 1.0)
+        # With a good part of the picture on each side of the point, each bank has its own distance.
+        sides = [turned_m.imag[side * np.angle(turned_m) > _CLEAR_OF_POINT_RAD] for side in (-1, 1)]
+        if min(map(len, sides)) >= _MANY_RAYS:
+            port_m, starboard_m = (min(max(abs(float(np.median(side))), 1.0), _WIDEST_M) for side in sides)
+        found = ReachFilter(direction_rad, port_m, starboard_m, scan.tilt_sigma_rad, slip_sigma_mps)
         agreement = found.correct(self._as_steady_as_found(scan), bearing_rad, _FIRST_LOOK_S, passes=6)
         if _bears_out(agreement) and _holds_the_boat(found.reach):
             self.filter, self.banks_seen, self._doubt = found, agreement.banks, 0.0

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy.linalg import lapack
 
 from navassist.geometry.camera import Array
 from navassist.guidance.odometry import Motion, Places, within
@@ -39,9 +40,11 @@ BANK_ROUGHNESS_M = 0.15
 RAY_MEMORY_S = 3.5
 CHORD_MEMORY_S = 3.0
 CHORD_SIGMA_RAD = math.radians(2.0)
-GUESS_K = 0.01
-GUESS_W = 0.01
+# How much the part of the chain that no bank has borne out may change in a second.
+GUESS_CURVATURE = 0.007
+GUESS_WIDTH_SHARE = 0.01
 
+_GRAZING_M = 0.5
 _STATIONS_M = np.arange(ARCS * ARC_M + 1.0)
 _JOINTS_M = np.arange(ARCS + 1.0) * ARC_M
 _IDENTITY = np.eye(SIZE)
@@ -77,18 +80,25 @@ class _Sightings:
     variances: Array
     stations: np.ndarray
     sides: Array
+    one_bank: bool
+    """Whether the chain has next to nothing of one bank in view."""
 
 
 class ReachFilter:
-    """Starts as a straight channel through the boat, with wide doubts."""
+    """Starts as a straight channel with its banks at those distances from the boat, and wide doubts."""
 
-    def __init__(self, direction_rad: float, half_width_m: float, tilt_sigma_rad: float, slip_sigma_mps: float) -> None:
-        astern_m = ARCS_ASTERN * ARC_M
-        self._start_m, self._start_rad = cmath.rect(-astern_m, direction_rad), direction_rad
+    def __init__(
+        self, direction_rad: float, port_m: float, starboard_m: float, tilt_sigma_rad: float, slip_sigma_mps: float
+    ) -> None:
+        astern_m, half_width_m = ARCS_ASTERN * ARC_M, (port_m + starboard_m) / 2
+        self._start_m = complex(-astern_m, half_width_m - port_m) * cmath.rect(1.0, direction_rad)
+        self._start_rad = direction_rad
         self._state = np.zeros(SIZE)
         self._state[HALF_WIDTHS] = half_width_m
         sigmas = np.zeros(SIZE)
-        sigmas[:5] = half_width_m / 3, 0.3, slip_sigma_mps, 1.5 * tilt_sigma_rad, tilt_sigma_rad / 2
+        # With one bank to go by, the boat is taken to be near the middle, and so keeps its distance from that bank.
+        across_m = 0.6 if port_m == starboard_m else half_width_m / 3
+        sigmas[:5] = across_m, 0.3, slip_sigma_mps, 1.5 * tilt_sigma_rad, tilt_sigma_rad / 2
         covariance = np.diag(sigmas**2)
         # A channel that leads off the bow may be one long bend.
         covariance[CURVATURES, CURVATURES] = _CURVATURE_PRIOR + (2 * direction_rad / CHORD_M) ** 2
@@ -134,8 +144,10 @@ class ReachFilter:
         noise[HALF_WIDTHS] = 0.02
         # What lies past the banks that have agreed is a guess, and must stay open to correction.
         variances, first = covariance.diagonal(), int(self._agreed_m / ARC_M)
-        noise[CURVATURES][first:] += GUESS_K * (variances[CURVATURES][first:] < _CURVATURE_PRIOR[0, 0])
-        noise[HALF_WIDTHS][first:] += GUESS_W * state[-1] * (variances[HALF_WIDTHS][first:] < state[-1] ** 2 / 16)
+        noise[CURVATURES][first:] += GUESS_CURVATURE * (variances[CURVATURES][first:] < _CURVATURE_PRIOR[0, 0])
+        noise[HALF_WIDTHS][first:] += (
+            GUESS_WIDTH_SHARE * state[-1] * (variances[HALF_WIDTHS][first:] < state[-1] ** 2 / 16)
+        )
         covariance.flat[:: SIZE + 1] += noise**2 * dt_s
         # An error in the boat's turn swings the chain about the boat, not about its start.
         astern_m = -(self._start_m / tangent).real
@@ -181,7 +193,7 @@ class ReachFilter:
             weights = min(dt_s / RAY_MEMORY_S, 1.0) / variances
             weights[-1] = (bearing_rad is not None) * min(dt_s / CHORD_MEMORY_S, 1.0) / variances[-1]
             # With one bank in view, a bend cannot be told from a change of width, and is far the likelier.
-            stiffness = _WIDTH_STEPS * (100 * dt_s * (abs(seen.sides.sum()) > len(seen.sides) - 6))
+            stiffness = _WIDTH_STEPS * (100 * dt_s * seen.one_bank)
             pull, held = rows @ moved + misses, stiffness @ (self._state - moved)
 
             # Posts, moored boats, side channels and wrong patches are not the bank. A ray is first judged against what
@@ -189,11 +201,12 @@ class ReachFilter:
             trust = _trust(misses**2 / (variances + ((rows @ prior) * rows).sum(axis=1)))
             for _ in range(2):
                 weighted = rows.T * (trust * weights)
-                covariance = np.linalg.solve(_IDENTITY + prior @ (weighted @ rows + stiffness), prior)
-                change = covariance @ (weighted @ pull - held) - moved
+                factors = lapack.dgetrf(_IDENTITY + prior @ (weighted @ rows + stiffness))[:2]
+                change = lapack.dgetrs(*factors, prior @ (weighted @ pull - held))[0] - moved
                 trust = _trust((misses - rows @ change) ** 2 / variances)
             moved += change
             self._apply(change)
+        covariance = lapack.dgetrs(*factors, prior)[0]
         self._covariance = (covariance + covariance.T) / 2
         self.chord_sigma_rad = math.sqrt(abs(float(chord_row @ covariance @ chord_row)))
 
@@ -263,16 +276,25 @@ class ReachFilter:
         frontal = np.convolve(np.concatenate([frontal[:2], frontal, frontal[-2:]]), np.full(5, 0.2), "valid")
         bank = frontal > max(frontal.min(), 0.0) * 1.07 + scan.edge_sigma_rad
         hit = np.flatnonzero(bank & (ranges_m < FARTHEST_M) & (ranges_m > 1.05 * scan.near_m))
+        misses = seen - scan.height_m / ranges_m
+        if one_bank := abs(sides[hit].sum()) > len(hit) - 6:
+            # The inner bank of a bend may show where the chain has it out of view. Those rays are taken where they end.
+            seen_m = scan.height_m / np.maximum(seen, 1e-6)
+            along_m, across_m = reach.locate(scan.camera_m + rays * seen_m)
+            inner = np.flatnonzero((across_m * sides < -1) & (seen_m < 0.75 * np.minimum(ranges_m, 40)))
+            at = stations[inner] = np.clip(along_m[inner].round().astype(np.intp), 0, ARCS * ARC_M)
+            sides[inner], ranges_m[inner], abeam_m[inner] = -sides[inner], seen_m[inner], _GRAZING_M
+            misses[inner] = seen[inner] / _GRAZING_M * (reach.half_width_m[at] - np.abs(across_m[inner]))
 
         stations, sides, rays, dips = stations[hit], sides[hit], scan.rays[hit], scan.height_m / ranges_m[hit]
         # How the dip changes as the bank moves to starboard. It has no bound where the ray only grazes the bank.
-        leverage = -sides * dips / np.maximum(abeam_m[hit], 0.5)
+        leverage = -sides * dips / np.maximum(abeam_m[hit], _GRAZING_M)
         rows = (shifts[stations] * reach.tangents[stations, None].conj()).imag + sides[:, None] * _WIDTHS[stations]
         rows *= leverage[:, None]
         rows[:, PITCH] = rows[:, FRAME_PITCH] = -rays.real
         rows[:, ROLL] = rows[:, FRAME_ROLL] = -rays.imag
         variances = (BANK_ROUGHNESS_M * leverage) ** 2 + scan.edge_sigma_rad**2
-        return _Sightings(rows, seen[hit] - dips, variances, stations, sides)
+        return _Sightings(rows, misses[hit], variances, stations, sides, one_bank)
 
 
 def _trust(squared_sigmas: Array) -> Array:
