@@ -13,7 +13,6 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.linalg import lapack
 
 from navassist.geometry.camera import Array
 from navassist.guidance.odometry import Motion, Places, within
@@ -201,12 +200,12 @@ class ReachFilter:
             trust = _trust(misses**2 / (variances + ((rows @ prior) * rows).sum(axis=1)))
             for _ in range(2):
                 weighted = rows.T * (trust * weights)
-                factors = lapack.dgetrf(_IDENTITY + prior @ (weighted @ rows + stiffness))[:2]
-                change = lapack.dgetrs(*factors, prior @ (weighted @ pull - held))[0] - moved
+                tightening = _IDENTITY + prior @ (weighted @ rows + stiffness)
+                change = np.linalg.solve(tightening, prior @ (weighted @ pull - held)) - moved
                 trust = _trust((misses - rows @ change) ** 2 / variances)
             moved += change
             self._apply(change)
-        covariance = lapack.dgetrs(*factors, prior)[0]
+        covariance = np.linalg.solve(tightening, prior)
         self._covariance = (covariance + covariance.T) / 2
         self.chord_sigma_rad = math.sqrt(abs(float(chord_row @ covariance @ chord_row)))
 
