@@ -5,7 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 # BGR, from Okabe and Ito's palette, which colour-blind people can tell apart.
-SKY_BLUE, ORANGE, YELLOW, VERMILION = (233, 180, 86), (0, 159, 230), (66, 228, 240), (0, 94, 213)
+SKY_BLUE, PINK, YELLOW, VERMILION = (233, 180, 86), (167, 121, 204), (66, 228, 240), (0, 94, 213)
 
 
 def water_mask(logits: NDArray[np.float32], shape: tuple[int, ...]) -> NDArray[np.bool_]:
@@ -41,5 +41,5 @@ def overlay(
     pen = np.ones((max(2, picture.shape[1] // 400),) * 2, np.uint8)
     drawn[cv2.dilate(shoreline_pixels(water).view(np.uint8), pen) > 0] = YELLOW
     if xy_px:
-        mark(drawn, xy_px, ORANGE)
+        mark(drawn, xy_px, PINK)
     return drawn

@@ -14,4 +14,4 @@ phases:
 weight_decay: 0.05
 averaging: 0.1
 edge_weight: 0.4
-augment: {zoom: [0.8, 1.6], yaw_deg: 18, pitch_deg: 11, roll_deg: 14, hue_deg: 30, value: 0.35, close_ups: 0.2, weather: 0.25, walls: 0.25}
+augment: {zoom: [0.8, 1.6], yaw_deg: 18, pitch_deg: 11, roll_deg: 14, hue_deg: 30, value: 0.35, close_ups: 0.22, weather: 0.25, walls: 0.25, bows: 0.08}

@@ -6,14 +6,12 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from navassist_models.drawing import ORANGE, SKY_BLUE, VERMILION, YELLOW, mark, tint, water_mask
+from navassist_models.drawing import PINK, SKY_BLUE, VERMILION, YELLOW, mark, tint, water_mask
 from navassist_models.scoring.measures import MISSED_DEG, Measured, Predict
 
 TILE = (480, 270)
 ACROSS = 4
-KEY = (
-    "Red: land called water.  Blue: water called land.  Yellow ring: the labelled point.  Orange ring: the point found."
-)
+KEY = "Orange: land called water.  Blue: water called land.  Yellow ring: the labelled point.  Pink ring: the point found."
 
 
 def _caption(text: str, width: int) -> NDArray[np.uint8]:
@@ -29,7 +27,7 @@ def _tile(measured: Measured, fault: str, predict: Predict) -> NDArray[np.uint8]
         given = water_mask(logits, picture.shape)
         tint(picture, given & ~truth, VERMILION, 0.65)
         tint(picture, truth & ~given, SKY_BLUE, 0.65)
-    for xy_px, colour in ((measured.photo.point and measured.photo.point.xy_px, YELLOW), (point, ORANGE)):
+    for xy_px, colour in ((measured.photo.point and measured.photo.point.xy_px, YELLOW), (point, PINK)):
         if xy_px:
             mark(picture, xy_px, colour)
     small = cv2.resize(picture, TILE, interpolation=cv2.INTER_AREA)

@@ -35,9 +35,10 @@ class Dice:
 
     count: int
     device: torch.device
+    dtype: torch.dtype = torch.float32
 
     def uniform(self, low: float, high: float, channels: int = 1) -> Tensor:
-        return torch.empty(self.count, channels, 1, 1, device=self.device).uniform_(low, high)
+        return torch.empty(self.count, channels, 1, 1, device=self.device, dtype=self.dtype).uniform_(low, high)
 
     def spread(self, limit: float, channels: int = 1) -> Tensor:
         """Within the limit either way, and more often small."""
@@ -55,7 +56,7 @@ class Dice:
 
     def clouds(self, size: torch.Size, cells: tuple[int, int], channels: int = 1) -> Tensor:
         """Smooth noise of about unit deviation."""
-        noise = torch.randn(self.count, channels, *cells, device=self.device)
+        noise = torch.randn(self.count, channels, *cells, device=self.device, dtype=self.dtype)
         return functional.interpolate(noise, size, mode="bilinear")
 
 
@@ -63,6 +64,11 @@ def pixel_centres(size: tuple[int, ...], device: torch.device) -> tuple[Tensor, 
     """x as a row and y as a column, from -1 to 1 across the frame."""
     y, x = ((torch.arange(count, device=device) + 0.5) * (2 / count) - 1 for count in size)
     return x.view(1, 1, 1, -1), y.view(1, 1, -1, 1)
+
+
+def ramp(distance: Tensor, width: Tensor | float) -> Tensor:
+    """How much of a pixel `width` across lies on the positive side of an edge."""
+    return (distance / width + 0.5).clamp(0, 1)
 
 
 def sample(source: Tensor, x: Tensor, y: Tensor) -> Tensor:

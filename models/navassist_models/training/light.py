@@ -22,6 +22,7 @@ def _recoloured(picture: Tensor, dice: Dice, limits: Augmentation) -> Tensor:
 def _weathered(picture: Tensor, dice: Dice, share: float) -> Tensor:
     size = picture.shape[2:]
     _, y = pixel_centres(size, picture.device)
+    y = y.to(dice.dtype)
     patches = dice.clouds(size, (5, 8), channels=3)
     shade = torch.sigmoid(patches[:, :1] * dice.scale(1, 12)) * dice.uniform(0, 0.55) * dice.chance(share)
     haze = (dice.uniform(0, 0.6) * (1 - 0.35 * y + 0.2 * patches[:, 1:2])).clamp(0, 0.8) * dice.chance(share)
@@ -40,8 +41,10 @@ def _weathered(picture: Tensor, dice: Dice, share: float) -> Tensor:
 
 def relight(picture: Tensor, limits: Augmentation) -> Tensor:
     """The pictures in another light."""
-    dice = Dice(len(picture), picture.device)
-    picture = _recoloured(picture, dice, limits)
+    # Half precision is ample for colours, and a GPU moves it twice as fast.
+    dice = Dice(len(picture), picture.device, torch.float16 if picture.is_cuda else torch.float32)
+    picture = picture.to(dice.dtype)
+    changed = _recoloured(picture, dice, limits)
     if limits.weather:
-        picture = _weathered(picture, dice, limits.weather)
-    return picture.clamp(0, 1)
+        changed = _weathered(changed, dice, limits.weather)
+    return torch.where(dice.chance(0.15), picture, changed.clamp(0, 1)).float()

@@ -28,10 +28,14 @@ def dice_focal(logits: Tensor, water: Tensor, known: Tensor) -> Tensor:
 
 
 def edge_entropy(logits: Tensor, water: Tensor, known: Tensor) -> Tensor:
-    """Cross-entropy within about four pixels of the shoreline, where ranges are won and lost."""
-    nearby = functional.avg_pool2d(water, 9, 1, 4, count_include_pad=False)
+    """Cross-entropy that weighs most the few pixels by the shoreline, where ranges are won and lost.
+
+    Away from it land counts double, as land called water is the dangerous mistake.
+    """
+    nearby = functional.avg_pool2d(functional.avg_pool2d(water, 2), 5, 1, 2, count_include_pad=False)
+    edge = functional.interpolate(((nearby > 0.02) & (nearby < 0.98)).float(), scale_factor=2.0)
     entropy = functional.binary_cross_entropy_with_logits(logits, water, reduction="none")
-    return _mean(entropy, known * ((nearby > 0.02) & (nearby < 0.98)))
+    return _mean(entropy, known * edge) + 1.5 * _mean(entropy, known * (1 - edge) * (2 - water))
 
 
 def water_loss(outputs: dict[str, Tensor], batch: Batch, edge_weight: float) -> Tensor:

@@ -70,6 +70,8 @@ class Augmentation(Strict):
     """The share of photos given each of haze, shade, dusk, blur and noise."""
     walls: Share = 0
     """The share of photos that have a wall put in; half as many get a post or a floating thing."""
+    bows: Share = 0
+    """The share of photos that have an own bow put in."""
     materials: tuple[str, ...] = Field(TRAINING_MATERIALS, min_length=1)
 
     @model_validator(mode="after")
@@ -103,11 +105,9 @@ class Recipe(Strict):
     averaging: Share = 0
     """The weights kept are a running average over about this share of the run."""
     edge_weight: float = Field(0, ge=0)
-    """Adds a cross-entropy term near the shoreline."""
+    """Adds cross-entropy that weighs the shoreline most, and land above water."""
     augment: Augmentation = Augmentation()
     int8: bool = False
-    compile: bool = False
-    """Compiles the network when training on CUDA, which pays after a few minutes."""
 
     @model_validator(mode="after")
     def _fits_the_network(self) -> Self:

@@ -17,6 +17,7 @@ from navassist_models.networks import build
 from navassist_models.networks.alexnet import GRID
 from navassist_models.networks.layers import PointReadout
 from navassist_models.training.batch import Batch
+from navassist_models.training.bows import add_bows
 from navassist_models.training.light import relight
 from navassist_models.training.losses import Teacher, point_loss, water_loss
 from navassist_models.training.photo_store import PhotoStore
@@ -63,10 +64,9 @@ class Trainer:
         if resuming:
             self._restore()
         cuda = device.type == "cuda"
-        self._forward = torch.compile(self._outputs) if recipe.compile and cuda else self._outputs
         self._bf16 = torch.cuda.is_bf16_supported() if cuda else torch.cpu._is_avx512_bf16_supported()
         torch.backends.cudnn.benchmark = True
-        if recipe.augment.walls:
+        if recipe.augment.walls or recipe.augment.bows:
             self._faces = wall_faces(self.store, recipe.augment.materials, min(2000, len(self.store)), recipe.seed)
 
     @property
@@ -95,7 +95,7 @@ class Trainer:
         return torch.optim.AdamW(groups, fused=self.device.type == "cuda")
 
     def _identity(self) -> str:
-        return self.recipe.model_dump_json(exclude={"minutes", "compile", "int8"})
+        return self.recipe.model_dump_json(exclude={"minutes", "int8"})
 
     def _read_progress(self) -> bool:
         if not self.checkpoint.exists():
@@ -147,6 +147,8 @@ class Trainer:
             walled = int(limits.walls * count + torch.rand(()))
             add_walls(batch, slice(0, walled), self._faces)
             add_walls(batch, slice(walled * 3 // 4, walled * 5 // 4), self._faces, small=True)
+        if limits.bows:
+            add_bows(batch, slice(count - int(limits.bows * count + torch.rand(())), count), self._faces)
         batch.picture = relight(batch.picture, limits).contiguous(memory_format=torch.channels_last)
         return batch
 
@@ -158,7 +160,7 @@ class Trainer:
         return outputs
 
     def _loss(self, batch: Batch) -> Tensor:
-        outputs = self._forward(batch.picture)
+        outputs = self._outputs(batch.picture)
         terms = [TEACHER_WEIGHT * outputs["copying"]] if self.teacher else []
         if "water" in outputs:
             terms.append(water_loss(outputs, batch, self.recipe.edge_weight))

@@ -24,9 +24,11 @@ def _random_views(aspect: Tensor, limits: Augmentation) -> tuple[Tensor, Tensor]
     aspect = aspect.view(-1, 1, 1, 1)
     close = dice.chance(limits.close_ups)
     # Some views stay near the photo as it was taken, since that is what the network will be shown.
-    amount = torch.where(dice.chance(0.25) & ~close, 0.15, 1.0)
-    zoom = torch.where(close, dice.scale(1.1, 3.2), dice.scale(*limits.zoom) ** amount)
-    wide, tall = dice.sign() / zoom, (dice.scale(0.85, 1.35) ** amount) / zoom / aspect
+    amount = torch.where(dice.chance(0.3) & ~close, 0.15, 1.0)
+    zoom = torch.where(close, dice.scale(1.1, 3.0), dice.scale(*limits.zoom) ** amount)
+    # Stretching the rows is what a higher camera does to the water.
+    stretch = torch.where(close, dice.scale(0.55, 1.5), dice.scale(0.85, 1.35) ** amount)
+    wide, tall = dice.sign() / zoom, stretch / zoom / aspect
     across = dice.uniform(-1, 1) * (1 - wide.abs()).abs()
     down = dice.uniform(-1, 1) * (1 / aspect - tall).abs()
     # A vertical shear tilts the waterline but keeps walls upright over their reflections, as a view along them does.
@@ -56,6 +58,8 @@ def views(store: PhotoStore, index: Tensor, size: tuple[int, int], limits: Augme
     dice = Dice(len(index), index.device)
     photo_from_view, close = _random_views(store.aspect[index], limits)
     u, v = pixel_centres(size, index.device)
+    # A wide lens bows the horizon. Close-ups have no point that this would move.
+    v = v - close.view(-1, 1, 1, 1) * dice.chance(0.3) * dice.uniform(-0.2, 0.5) * (u.square() - 0.3)
     x, y, w = (a * u + b * v + c for a, b, c in photo_from_view.permute(1, 2, 0)[..., None, None, None])
     x, y = x / w.clamp(min=0.05), y / w.clamp(min=0.05)
 

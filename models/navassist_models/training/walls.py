@@ -13,7 +13,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from navassist_models.materials import paint
-from navassist_models.training.batch import Batch, Dice, pixel_centres, sample
+from navassist_models.training.batch import Batch, Dice, pixel_centres, ramp, sample
 from navassist_models.training.photo_store import PhotoStore
 from navassist_models.training.views import FOCAL
 
@@ -38,25 +38,37 @@ def _bank_face(planes: NDArray[np.uint8], rng: np.random.Generator) -> NDArray[n
     return np.asarray(cv2.remap(picture, maps[0].copy(), maps[1].copy(), cv2.INTER_CUBIC), np.uint8)
 
 
+def _grained(face: NDArray[np.uint8], planes: NDArray[np.uint8], rng: np.random.Generator) -> NDArray[np.uint8]:
+    """Gives a painted face the grain and mottling of any patch of a photo, so that looking painted is no clue."""
+    rows, columns = (int(rng.uniform(0.25, 1) * side) for side in planes.shape[1:])
+    top, left = rng.integers(planes.shape[1] - rows + 1), rng.integers(planes.shape[2] - columns + 1)
+    patch = planes[1, top : top + rows, left : left + columns].astype(np.float32) + 20
+    patch = cv2.resize(patch.T if rng.random() < 0.7 else patch, FACE_SIZE[::-1], interpolation=cv2.INTER_CUBIC)
+    grain = (patch / cv2.blur(patch, (int(rng.integers(8, 90)),) * 2)).clip(0.5, 1.6) ** rng.uniform(0.2, 0.9)
+    return (face * grain[..., None]).clip(0, 255).astype(np.uint8)
+
+
 def wall_faces(store: PhotoStore, materials: tuple[str, ...], count: int, seed: int) -> Tensor:
     """count x 3 x rows x columns of uint8: painted faces, concrete above all, and a quarter from the photos."""
     choices = [*materials, *["concrete"] * 4] if "concrete" in materials else list(materials)
-    odds = (store.odds * store.masked).double().cpu().numpy()
+    odds = (store.odds * (store.masked + 1e-6)).double().cpu().numpy()
 
     def face(number: int) -> NDArray[np.uint8]:
         rng = np.random.default_rng([seed, number])
-        if number % 4 == 3 and odds.any():
-            return _bank_face(store.planes[rng.choice(len(store), p=odds / odds.sum())].cpu().numpy(), rng)
-        return paint(str(rng.choice(choices)), rng, *FACE_SIZE, METRES_PER_PX * rng.uniform(0.5, 1.3))
+        planes = store.planes[rng.choice(len(store), p=odds / odds.sum())].cpu().numpy()
+        if number % 4 == 3:
+            return _bank_face(planes, rng)
+        painted = paint(str(rng.choice(choices)), rng, *FACE_SIZE, METRES_PER_PX * rng.uniform(0.5, 1.3))
+        return _grained(painted, planes, rng) if number % 2 == 0 else painted
 
     with ThreadPoolExecutor() as pool:
         faces = np.stack(list(pool.map(face, range(count))))
     return torch.from_numpy(faces).permute(0, 3, 1, 2).contiguous().to(store.planes.device)
 
 
-def _ramp(distance: Tensor, width: Tensor | float) -> Tensor:
-    """How much of a pixel `width` across lies on the positive side of an edge."""
-    return (distance / width + 0.5).clamp(0, 1)
+def draw_faces(faces: Tensor, count: int) -> Tensor:
+    """Some of the faces at random, from 0 to 1."""
+    return faces[torch.randint(len(faces), (count,), device=faces.device)] * (1 / 255)
 
 
 def _blur(picture: Tensor, factor: int) -> Tensor:
@@ -97,16 +109,16 @@ def add_walls(batch: Batch, which: slice, faces: Tensor, small: bool = False) ->
         post = dice.chance(0.5)
         roundness = (1 - ((u - middle) / half_width).square()).clamp(min=0).sqrt()
         top = half_width * torch.where(post, dice.scale(3, 25), dice.scale(0.3, 1.5) * roundness)
-        extent = _ramp(half_width - (u - middle).abs(), 2 / size[1])
+        extent = ramp(half_width - (u - middle).abs(), 2 / size[1])
     else:
         top = camera_m * dice.scale(0.35, 8) / metres
         ends = dice.chance(0.35)
-        extent = torch.where(ends, _ramp(side * (u - middle) - dice.uniform(-0.3, 0.5), 2 / size[1]), 1)
+        extent = torch.where(ends, ramp(side * (u - middle) - dice.uniform(-0.3, 0.5), 2 / size[1]), 1)
     # Nearer land hides the wall, so it only stands where its foot is in the water or below the frame.
     afloat = (sample(water, u.expand_as(foot), (foot * ASPECT).clamp(-1, 0.97)) > 0.5) | (foot > bottom)
     extent = extent * (depression > MIN_DEPRESSION) * afloat * wet_rows.any(2, keepdim=True)
 
-    face = faces[torch.randint(len(faces), (dice.count,), device=faces.device)] * (1 / 255)
+    face = draw_faces(faces, dice.count)
     water_colour = (picture * water).sum((2, 3), keepdim=True) / (water.sum((2, 3), keepdim=True) + 1)
     face_colour = face.mean((2, 3), keepdim=True)
     face = face_colour + (face - face_colour) * dice.scale(0.35, 1.3)
@@ -128,7 +140,7 @@ def add_walls(batch: Batch, which: slice, faces: Tensor, small: bool = False) ->
     )
     waves = (waves + 12 * ripples.mean(1, keepdim=True)) * below * dice.scale(0.004, 0.12)
     mirrored = (up < 0).float()
-    height = (up.abs() * (1 + mirrored * batter.abs() * 0.5) + mirrored * waves[:, :1] * _ramp(-up - 0.02, 0.04)).abs()
+    height = (up.abs() * (1 + mirrored * batter.abs() * 0.5) + mirrored * waves[:, :1] * ramp(-up - 0.02, 0.04)).abs()
     height_m = height * metres
     x = (along_m + batter * height_m + mirrored * waves[:, 1:] * 0.4 * metres) / texel_m * (2 / FACE_SIZE[1]) + shift
     # Above its own height a face repeats its upper part, and not its wet band.
@@ -138,19 +150,19 @@ def add_walls(batch: Batch, which: slice, faces: Tensor, small: bool = False) ->
     wall = wall * (1 + dice.uniform(0, 0.15) * dice.clouds(size, (4, 6)))
     wall = wall * (1 - dice.uniform(-0.3, 0.7).clamp(min=0) * torch.exp(-height_m / dice.scale(0.01, 0.12)))
 
-    within = _ramp(top - height, edge) * extent
+    within = ramp(top - height, edge) * extent
     body = water_colour * dice.uniform(0.35, 1)
     reflection = torch.lerp(wall, _blur(wall, 4), dice.uniform(0, 1.5).clamp(max=1))
     reflection = torch.lerp(body, reflection * dice.uniform(0.6, 1), dice.uniform(0.1, 0.85))
     reflection = reflection * (1 + waves[:, 1:].clamp(-0.1, 0.1)) + ripples * dice.uniform(0.2, 1)
     opacity = (dice.uniform(0.45, 1.4).clamp(max=1) * torch.exp(-height * dice.scale(0.05, 4))) * within * water
-    picture = torch.lerp(picture, reflection, opacity * _ramp(edge - up, edge))
+    picture = torch.lerp(picture, reflection, opacity * ramp(edge - up, edge))
 
-    standing = _ramp(up, edge) * within
+    standing = ramp(up, edge) * within
     picture = torch.lerp(picture, wall, standing)
     if not small:
         # Behind a low wall lies its deck, which is level, smooth, and not water.
-        deck = _ramp(up - top, edge) * extent * water * dice.chance(0.8) * (~ends | alongside)
+        deck = ramp(up - top, edge) * extent * water * dice.chance(0.8) * (~ends | alongside)
         ground = sample(face, u / below * dice.scale(0.1, 0.6), -0.4 + 0.6 * torch.cos(dice.scale(0.5, 3) / below))
         picture = torch.lerp(picture, ground * dice.scale(0.8, 1.6), deck)
         standing = (standing + deck).clamp(max=1)
