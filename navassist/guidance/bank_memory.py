@@ -11,8 +11,8 @@ CELL_M = 0.4
 ASTERN_M = 12.0
 MAX_SIGMA_M = 1.5
 DRIFT_MPS = 0.03
-# Shore counts once it has been seen for this long, so a wrong patch in a frame or two turns nothing.
-CONFIRM_S = 0.35
+# Shore counts once it has been seen for this long, so a wrong patch in a few frames turns nothing.
+CONFIRM_S = 0.45
 MAX_EVIDENCE_S = 1.0
 
 
@@ -35,14 +35,13 @@ class BankMemory:
         """The points that have been seen for long enough to act on."""
         return self.points_m[self._evidence_s >= CONFIRM_S]
 
-    def update(self, motion: Motion, scan: Scan | None) -> None:
+    def move(self, motion: Motion) -> None:
         self.points_m = motion.carry(self.points_m)
         self._grid_m = motion.carry(self._grid_m)
         self.sigma_m = self.sigma_m + DRIFT_MPS * motion.dt_s
-        if scan is not None:
-            self._add(scan, motion)
 
-    def _add(self, scan: Scan, motion: Motion) -> None:
+    def look(self, scan: Scan, motion: Motion, since_s: float) -> None:
+        """Takes in a frame's shore, `since_s` after the last."""
         bearings, ranges = np.angle(scan.rays), scan.ranges_m
         old = (self.points_m - scan.camera_m) / scan.facing
         old_bearings, old_ranges = np.angle(old), np.maximum(np.abs(old), 1e-3)
@@ -56,11 +55,11 @@ class BankMemory:
         # With nothing remembered there is no reason to doubt what is seen.
         evidence_s = np.full(len(ranges), 0.0 if len(old) else CONFIRM_S)
         np.maximum.at(evidence_s, rays[same], np.broadcast_to(self._evidence_s, same.shape)[same])
-        evidence_s = np.minimum(evidence_s + motion.dt_s, MAX_EVIDENCE_S)
+        evidence_s = np.minimum(evidence_s + since_s, MAX_EVIDENCE_S)
 
         # The outermost rays count as out of view, or their points would be replaced just before they left it.
         in_view = (old_bearings > bearings[1]) & (old_bearings < bearings[-2]) & (old_ranges > scan.near_m * 1.15)
-        self._evidence_s = self._evidence_s - in_view * motion.dt_s
+        self._evidence_s = self._evidence_s - in_view * since_s
         lasts = (self._evidence_s >= CONFIRM_S) & (self.sigma_m < MAX_SIGMA_M) & (self.points_m.real > -ASTERN_M)
         lasts &= motion.reckoned
         keep = np.flatnonzero(np.where(in_view, ~(same[0] | same[1]) & (self._evidence_s > 0), lasts))

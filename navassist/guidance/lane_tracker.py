@@ -17,7 +17,6 @@ UNSEEN_M = 30.0
 RETRY_S = 0.7
 _FIRST_LOOK_S = 0.5
 _MANY_RAYS = 15
-_POINT_DISAGREES_RAD = math.radians(7)
 _CLEAR_OF_POINT_RAD = math.radians(12)
 _WIDEST_M = 60.0
 _TILT_MEMORY_S = 1.0
@@ -35,25 +34,31 @@ class LaneTracker:
         self.banks_seen = (False, False)
         """Whether the port and the starboard bank have been seen since then."""
         self._doubt = 0.0
+        self._contradicted = False
         self._retry_in_s = 0.0
         self._tilt_variance = 0.0
 
-    def update(self, motion: Motion, scan: Scan | None, bearing_rad: float | None) -> Scan | None:
-        """Moves with the boat, and takes in one frame's shore and the bearing of its vanishing point.
-
-        Gives the scan back, less the tilt that the banks show.
-        """
+    def move(self, motion: Motion) -> None:
         self._retry_in_s -= motion.dt_s
-        # With a course over the ground the set is measured, and only the compass's error is left to find.
-        slip_noise_mps = self._set_noise_mps / (8 if motion.sway_measured else 1)
+        if self.filter is None:
+            return
+        self.filter.predict(motion, self._slip_noise_mps(motion))
+        remembered = motion.reckoned and not self._contradicted
+        self._doubt += abs(motion.shift_m) / UNSEEN_M if remembered else motion.dt_s / LOST_AFTER_S
+        if self._doubt > 1 or not _holds_the_boat(self.filter.reach):
+            self.filter = None
+
+    def look(self, scan: Scan, bearing_rad: float | None, motion: Motion, since_s: float) -> Scan:
+        """Takes in a frame's shore and its point, `since_s` after the last. Gives it back less the tilt that it shows."""
         if self.filter is not None:
-            self.filter.predict(motion, slip_noise_mps)
-            self._judge(motion, self._correct(self.filter, scan, bearing_rad, motion.dt_s) if scan else None)
-        if self.filter is None and scan is not None and self._retry_in_s <= 0:
-            self._find(scan, bearing_rad, 10 * slip_noise_mps)
-        if scan is None or self.filter is None:
-            return scan
-        return self.filter.levelled(self._as_steady_as_found(scan))
+            self._judge(self._correct(self.filter, scan, bearing_rad, since_s))
+        if self.filter is None and self._retry_in_s <= 0:
+            self._find(scan, bearing_rad, 10 * self._slip_noise_mps(motion))
+        return scan if self.filter is None else self.filter.levelled(self._as_steady_as_found(scan))
+
+    def _slip_noise_mps(self, motion: Motion) -> float:
+        """With a course over the ground the set is measured, and only the compass's error is left to find."""
+        return self._set_noise_mps / (8 if motion.sway_measured else 1)
 
     def _as_steady_as_found(self, scan: Scan) -> Scan:
         """The attitude is often worse than the settings say: a cheap IMU, or waves and none."""
@@ -66,7 +71,8 @@ class LaneTracker:
         self._tilt_variance += (tracked.frame_pitch_variance - self._tilt_variance) * min(dt_s / _TILT_MEMORY_S, 1)
         # A chain that has settled on the wrong shape rejects the very rays that would put it right.
         astray = (
-            bearing_rad is not None and abs(bearing_rad - tracked.reach.leads_rad(scan.camera_m)) > _POINT_DISAGREES_RAD
+            bearing_rad is not None
+            and abs(bearing_rad - tracked.reach.leads_rad(scan.camera_m)) > 4 * tracked.point_sigma_rad
         )
         if self._retry_in_s <= 0 and (astray or agreement.disagreeing >= _MANY_RAYS):
             self._retry_in_s = RETRY_S
@@ -76,15 +82,12 @@ class LaneTracker:
                 self.filter, agreement = rival, rivalling
         return agreement
 
-    def _judge(self, motion: Motion, agreement: Agreement | None) -> None:
-        if agreement and _bears_out(agreement):
+    def _judge(self, agreement: Agreement) -> None:
+        self._contradicted = not _bears_out(agreement) and agreement.disagreeing >= _MANY_RAYS
+        if _bears_out(agreement):
             self._doubt = 0.0
             self.banks_seen = self.banks_seen[0] or agreement.banks[0], self.banks_seen[1] or agreement.banks[1]
-        elif motion.reckoned and (agreement is None or agreement.disagreeing < _MANY_RAYS):
-            self._doubt += abs(motion.shift_m) / UNSEEN_M
-        else:
-            self._doubt += motion.dt_s / LOST_AFTER_S
-        if self._doubt > 1 or (self.filter and not _holds_the_boat(self.filter.reach)):
+        if self.filter and not _holds_the_boat(self.filter.reach):
             self.filter = None
 
     def _find(self, scan: Scan, bearing_rad: float | None, slip_sigma_mps: float) -> None:
@@ -105,7 +108,8 @@ class LaneTracker:
         found = ReachFilter(direction_rad, port_m, starboard_m, scan.tilt_sigma_rad, slip_sigma_mps)
         agreement = found.correct(self._as_steady_as_found(scan), bearing_rad, _FIRST_LOOK_S, passes=6)
         if _bears_out(agreement) and _holds_the_boat(found.reach):
-            self.filter, self.banks_seen, self._doubt = found, agreement.banks, 0.0
+            self.filter, self.banks_seen = found, agreement.banks
+            self._judge(agreement)
 
 
 def _bears_out(agreement: Agreement) -> bool:

@@ -20,13 +20,13 @@ from navassist.vessel import Vessel
 _SMALL_BOAT = Vessel(
     outline_m=((0.5, -0.5), (0.5, 0.5), (-0.5, 0.5), (-0.5, -0.5)), camera_m=(0, 0), deceleration_mps2=0.5
 )
+# The errors of one frame's shore last into the next, so taking in more of them would add only cost.
+_LOOK_EVERY_S = 0.16
 # Advice slower than the first becomes a stop, which holds until the second is safe.
 _STOP_BELOW_MPS, _GO_ABOVE_MPS = 0.3, 0.6
 # A lost frame or two changes nothing. After that the boat would be running into water that it has not seen.
 _STOP_WHEN_BLIND_S = 1.0
 _ALERT_CLEARS_AT = 1.2
-# The network's point errs for seconds on end, which no smoothing takes out.
-_POINT_SIGMA_RAD = math.radians(1.5)
 
 _WAY_BLOCKED = Alert("way_blocked", "warning", "No way through ahead: stop")
 _SHORE_NEAR = Alert("shore_near", "warning", "The shore is within the alert range")
@@ -55,19 +55,19 @@ class Pilot:
         self.tracker = LaneTracker(settings.set_noise_mps)
         self.memory = BankMemory()
         self.lane = LaneKeeper(self._vessel, settings, self._cruise_mps)
+        self._looked_s = -math.inf
         self._blind_s = 0.0
         self._shore_near = False
 
     def advise(self, t_s: float, telemetry: Telemetry, channel: Channel | None, scan: Scan | None) -> Pilotage:
         """`channel` is None when blind, and `scan` is also None when the shore cannot be put in metres."""
         motion = self._odometry.update(t_s, telemetry, self._speed_mps)
-        if scan is not None:
-            place_m, facing = self._odometry.exposure
-            scan = replace(scan, camera_m=place_m + facing * self._camera_m, facing=facing)
         point_rad = channel.bearing_rad if channel else None
-        if self._settings.steering == "lane" and self._settings.mode == "channel":
-            scan = self.tracker.update(motion, scan, point_rad)
-        self.memory.update(motion, scan)
+        self.tracker.move(motion)
+        self.memory.move(motion)
+        if scan is not None and t_s - self._looked_s >= _LOOK_EVERY_S:
+            self._look(scan, point_rad, motion, since_s=min(t_s - self._looked_s, max(motion.dt_s, 2 * _LOOK_EVERY_S)))
+            self._looked_s = t_s
 
         self._blind_s = 0.0 if channel else self._blind_s + motion.dt_s
         if self._settings.mode == "monitor":
@@ -79,6 +79,13 @@ class Pilot:
             return Pilotage(speed_mps=0.0)
         return self._steer(motion, channel, scan)
 
+    def _look(self, scan: Scan, point_rad: float | None, motion: Motion, since_s: float) -> None:
+        place_m, facing = self._odometry.exposure
+        scan = replace(scan, camera_m=place_m + facing * self._camera_m, facing=facing)
+        if self._settings.steering == "lane" and self._settings.mode == "channel":
+            scan = self.tracker.look(scan, point_rad, motion, since_s)
+        self.memory.look(scan, motion, since_s)
+
     def _steer(self, motion: Motion, channel: Channel, scan: Scan | None) -> Pilotage:
         settings, tracked, shore_m = self._settings, self.tracker.filter, self.memory.shore_m
         bearing_rad = channel.raw_bearing_rad if settings.steering == "raw_point" else channel.bearing_rad
@@ -89,7 +96,7 @@ class Pilot:
             course = self.lane.along(tracked.reach, self.tracker.banks_seen, velocity_mps, shore_m)
             steer_rad, guidance = course.steer_rad, "bank" if bearing_rad is None else "channel"
             if bearing_rad is not None:
-                bearing_rad = _joined(bearing_rad, tracked.reach.leads_rad(self._camera_m), tracked.chord_sigma_rad)
+                bearing_rad = tracked.joined_rad(bearing_rad, self._camera_m)
         else:
             course = self.lane.straight(steer_rad or 0.0, shore_m)
         if steer_rad is not None:
@@ -116,10 +123,3 @@ class Pilot:
             nearest_m = np.abs(self.memory.shore_m - self._camera_m).min(initial=math.inf)
             self._shore_near = nearest_m < self._settings.alert_range_m * (_ALERT_CLEARS_AT if self._shore_near else 1)
         return (_SHORE_NEAR,) if self._shore_near else ()
-
-
-def _joined(point_rad: float, banks_rad: float, banks_sigma_rad: float) -> float:
-    """The two bearings by their weights. Banks that are far off the point are more likely wrong than it is."""
-    apart_rad = banks_rad - point_rad
-    doubt = banks_sigma_rad**2 + max(abs(apart_rad) - 3 * _POINT_SIGMA_RAD, 0.0) ** 2
-    return point_rad + apart_rad * _POINT_SIGMA_RAD**2 / (_POINT_SIGMA_RAD**2 + doubt)

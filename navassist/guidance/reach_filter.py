@@ -38,7 +38,9 @@ BANK_ROUGHNESS_M = 0.15
 # Errors last from frame to frame and from ray to ray, so it takes this long to measure something afresh.
 RAY_MEMORY_S = 3.5
 CHORD_MEMORY_S = 3.0
-CHORD_SIGMA_RAD = math.radians(2.0)
+# A vanishing point is plain to see on a straight reach. On a bend it errs by a share of its lead over the tangent.
+POINT_SIGMA_RAD = math.radians(1.0)
+POINT_LEAD_SHARE = 0.3
 # How much the part of the chain that no bank has borne out may change in a second.
 GUESS_CURVATURE = 0.007
 GUESS_WIDTH_SHARE = 0.01
@@ -53,6 +55,7 @@ _DIRECTIONS[:, CURVATURES] = np.clip(_STATIONS_M[:, None] - _JOINTS_M[:-1], 0, A
 _STEP_DIRECTIONS = (_DIRECTIONS[1:] + _DIRECTIONS[:-1]) / 2
 _WIDTHS = np.clip(1 - np.abs(_STATIONS_M[:, None] - _JOINTS_M) / ARC_M, 0, 1) @ _IDENTITY[HALF_WIDTHS]
 _WIDTH_STEPS = np.diff(_IDENTITY[HALF_WIDTHS], axis=0).T @ np.diff(_IDENTITY[HALF_WIDTHS], axis=0)
+_LEAD = _STEP_DIRECTIONS[(ARCS_ASTERN + 1) * ARC_M :][:CHORD_M].mean(axis=0) - _DIRECTIONS[(ARCS_ASTERN + 1) * ARC_M]
 _ARCS_APART = np.abs(np.subtract.outer(np.arange(ARCS), np.arange(ARCS)))
 _CURVATURE_PRIOR = CURVATURE_SIGMA**2 / (1 - CURVATURE_KEPT**2) * CURVATURE_KEPT**_ARCS_APART
 _WIDTH_WALK = np.minimum.outer(np.arange(ARCS + 1), np.arange(ARCS + 1))
@@ -109,8 +112,7 @@ class ReachFilter:
         self._covariance = back @ covariance @ back.T
         self._agreed_m = 0.0
         self.reach = self._shape()
-        self.chord_sigma_rad = math.inf
-        """The doubt in where the channel leads."""
+        self._chord_variance = math.inf
 
     @property
     def slip_mps(self) -> float:
@@ -121,6 +123,17 @@ class ReachFilter:
     def frame_pitch_variance(self) -> float:
         """The expected square of the last frame's error of pitch."""
         return float(self._state[FRAME_PITCH] ** 2 + self._covariance[FRAME_PITCH, FRAME_PITCH])
+
+    @property
+    def point_sigma_rad(self) -> float:
+        """The error to expect of a vanishing point on this reach."""
+        return POINT_SIGMA_RAD + POINT_LEAD_SHARE * abs(_LEAD @ self._state)
+
+    def joined_rad(self, point_rad: float, camera_m: complex) -> float:
+        """Where the channel leads, by the point and the banks together. Banks far off the point are the likelier wrong."""
+        apart_rad, sigma_rad = self.reach.leads_rad(camera_m) - point_rad, self.point_sigma_rad
+        doubt = self._chord_variance + POINT_SIGMA_RAD**2 / 4 + max(abs(apart_rad) - 3 * sigma_rad, 0.0) ** 2
+        return point_rad + apart_rad * sigma_rad**2 / (sigma_rad**2 + doubt)
 
     def levelled(self, scan: Scan) -> Scan:
         """The last frame's scan, less the tilt that its banks show."""
@@ -188,7 +201,7 @@ class ReachFilter:
             chord_row, chord_rad = self._chord(scan.camera_m, shifts)
             rows = np.vstack([seen.rows, chord_row])
             misses = np.append(seen.misses, 0.0 if bearing_rad is None else bearing_rad - chord_rad)
-            variances = np.append(seen.variances, CHORD_SIGMA_RAD**2)
+            variances = np.append(seen.variances, self.point_sigma_rad**2)
             weights = min(dt_s / RAY_MEMORY_S, 1.0) / variances
             weights[-1] = (bearing_rad is not None) * min(dt_s / CHORD_MEMORY_S, 1.0) / variances[-1]
             # With one bank in view, a bend cannot be told from a change of width, and is far the likelier.
@@ -207,7 +220,7 @@ class ReachFilter:
             self._apply(change)
         covariance = np.linalg.solve(tightening, prior)
         self._covariance = (covariance + covariance.T) / 2
-        self.chord_sigma_rad = math.sqrt(abs(float(chord_row @ covariance @ chord_row)))
+        self._chord_variance = float(chord_row @ covariance @ chord_row)
 
         agree = trust[:-1] > 0.3
         stations, sides = seen.stations[agree], seen.sides[agree]

@@ -16,7 +16,9 @@ from navassist_models.pictures import write_picture
 
 
 def _frame_path(folder: Path, index: int) -> Path:
-    return folder / "frames" / f"{index:06d}.png"
+    """The frame's JPEG where there is one, and otherwise its PNG."""
+    jpeg = folder / "frames" / f"{index:06d}.jpg"
+    return jpeg if jpeg.exists() else jpeg.with_suffix(".png")
 
 
 class Recorder:
@@ -34,10 +36,13 @@ class Recorder:
         self._rows = csv.writer(self._file, lineterminator="\n")
         self._rows.writerow(COLUMNS)
 
-    def add(self, frame: Frame, telemetry: Telemetry | None = None) -> None:
-        """One row of telemetry.csv, and the picture where there is one."""
-        if frame.image is not None:
-            write_picture(_frame_path(self._folder, self._count), frame.image)
+    def add(self, frame: Frame, telemetry: Telemetry | None = None, jpeg: bytes | None = None) -> None:
+        """One row of telemetry.csv, and the picture where there is one: as the `jpeg` that it was decoded from, if any."""
+        path = _frame_path(self._folder, self._count)
+        if jpeg is not None:
+            path.with_suffix(".jpg").write_bytes(jpeg)
+        elif frame.image is not None:
+            write_picture(path, frame.image)
         values = [frame.t_s, *(getattr(telemetry, name, None) for name in FIELDS)]
         self._rows.writerow(None if value is None else float(value) for value in values)
         self._count += 1

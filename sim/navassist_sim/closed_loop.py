@@ -97,7 +97,7 @@ def record(
         rows = csv.writer(file, lineterminator="\n")
         rows.writerow(field.name for field in fields(Truth))
         for seen, advice, truth in chain([first], steps):
-            recorder.add(seen.frame, seen.telemetry)
+            recorder.add(seen.frame, seen.telemetry, seen.jpeg)
             run.write(advice, seen.telemetry)
             rows.writerow(None if value is None else round(value, 6) + 0.0 for value in astuple(truth))
             card.add(truth, advice)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from navassist.advice import Advice
@@ -34,6 +35,8 @@ class Observation:
 
     frame: Frame
     telemetry: Telemetry
+    jpeg: bytes | None = None
+    """The picture as the camera sent it. Real ones compress too, and it keeps a recorded run small."""
 
 
 class Simulation:
@@ -142,8 +145,12 @@ class Simulation:
         self.truth = self._surveyor.measure(state, orders)
         lost: set[str] = {dropout.sensor for dropout in keys.dropouts if dropout.covers(t_s)}
         self.view = None if "camera" in lost else self._look(t_s - self._delay_s)
-        frame = Frame(self.view.picture if self.view else None, t_s)
-        return Observation(frame, self._sensors.read(state, lost))
+        telemetry = self._sensors.read(state, lost)
+        if self.view is None:
+            return Observation(Frame(None, t_s), telemetry)
+        jpeg = cv2.imencode(".jpg", self.view.picture, (cv2.IMWRITE_JPEG_QUALITY, 92))[1]
+        picture = np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR), np.uint8)
+        return Observation(Frame(picture, t_s), telemetry, jpeg.tobytes())
 
     def _look(self, t_s: float) -> View:
         return self._renderer.render(self._camera_pose(t_s), t_s)

@@ -83,7 +83,9 @@ def test_a_senseless_lane_is_refused(lane):
 def remember(telemetry, steps):
     odometry, memory = Odometry(), BankMemory()
     for step in range(steps):
-        memory.update(odometry.update(step / 10, telemetry, 1.5), scan_of(CANAL_M))
+        motion = odometry.update(step / 10, telemetry, 1.5)
+        memory.move(motion)
+        memory.look(scan_of(CANAL_M), motion, 0.1)
     return memory
 
 
