@@ -1,0 +1,143 @@
+"""What the banks' meetings say of the camera over time: its lasting error in pitch, its roll, and sudden knocks."""
+
+import math
+import statistics
+from collections import deque
+from collections.abc import Sequence
+
+from navassist.geometry.horizon import Meeting
+
+_KEPT_SECONDS = 60
+_CONFIRMING_SECONDS = 3
+_LEAST_SHIFT_RAD = math.radians(1.0)
+
+# The distance to a bank wanders by this much in a second, as a share of itself.
+_SWAY_SHARE = 0.035
+_SLOPE_NOISE_RAD, _SLOPE_NOISE_SHARE = math.radians(0.1), 0.02
+_LOST_AFTER_S = 2.0
+
+_STEP_FRAMES = 4
+_SAME_BANKS = 0.08
+_LEAST_ROLL_STEP_RAD, _LEAST_YAW_STEP_RAD = math.radians(1.5), math.radians(4.0)
+
+
+class PitchOffset:
+    """How much further down the camera looks than expected: the median of the last minute's banks."""
+
+    def __init__(self) -> None:
+        self._seconds: deque[tuple[float, float]] = deque(maxlen=_KEPT_SECONDS)
+        self._second: list[tuple[float, float]] = []
+        self._began_s = -math.inf
+        self.value_rad = 0.0
+        self.variance = math.inf
+        self.seconds = 0
+        """How many seconds of banks bear it out."""
+
+    def add(self, t_s: float, offset_rad: float, sigma_rad: float, noise_variance: float) -> None:
+        """One frame's offset, with the doubt of its banks and that of the hull's pitch at that moment."""
+        if t_s - self._began_s >= 1:
+            self._close_second(noise_variance)
+            self._began_s = t_s
+        self._second.append((offset_rad, sigma_rad))
+        if not self._seconds:
+            self.value_rad = statistics.fmean(offset for offset, _ in self._second)
+            self.variance = sigma_rad**2 + noise_variance
+
+    def _close_second(self, noise_variance: float) -> None:
+        if not self._second:
+            return
+        offsets, sigmas = zip(*self._second, strict=True)
+        self._seconds.append((statistics.fmean(offsets), statistics.fmean(sigmas)))
+        self._second.clear()
+        # When each of the latest seconds is far off on the same side, the camera has moved and the past is void.
+        latest = list(self._seconds)[-_CONFIRMING_SECONDS:]
+        shifts = [offset - self.value_rad for offset, _ in latest]
+        least_rad = max(_LEAST_SHIFT_RAD, 3 * latest[-1][1], math.sqrt(noise_variance))
+        if max(min(shifts), -max(shifts)) > least_rad:
+            self._seconds = deque(latest, _KEPT_SECONDS)
+
+        offsets, sigmas = zip(*self._seconds, strict=True)
+        self.seconds = len(offsets)
+        # Waves cancel in a mean, but a median is safe from a stretch of odd banks. So: the mean of the middle half.
+        outer = self.seconds // 4
+        middle = sorted(offsets)[outer : self.seconds - outer]
+        self.value_rad = statistics.fmean(middle)
+        # A reach keeps its shape for minutes, so more frames of it do not lessen the doubt in that.
+        banks_variance = statistics.median(sigmas) ** 2
+        self.variance = banks_variance + max(noise_variance / 2, (middle[-1] - middle[0]) ** 2) / self.seconds
+
+
+class RollFollower:
+    """Roll steepens one bank's slope and flattens the other's at once, while the boat's sway changes them slowly."""
+
+    def __init__(self) -> None:
+        self._t_s = -math.inf
+        # Half the difference of the slopes is the roll plus this lean, which comes of being nearer to one bank.
+        self._lean_rad = self._lean_variance = 0.0
+        self._mean_rad = 0.0
+
+    def update(self, t_s: float, meeting: Meeting, roll_variance: float) -> tuple[float, float] | None:
+        """The roll that the meeting's frame leaves out, and its variance. None while the banks are new."""
+        port_rad, starboard_rad = meeting.slopes_rad
+        half_rad, mean_rad = (port_rad - starboard_rad) / 2, (port_rad + starboard_rad) / 2
+        dt_s, self._t_s = t_s - self._t_s, t_s
+        # Roll leaves the mean slope alone, so a change in that is another bank, such as a row of moored boats.
+        change_rad, self._mean_rad = mean_rad - self._mean_rad, mean_rad
+        noise_variance = _SLOPE_NOISE_RAD**2 + (_SLOPE_NOISE_SHARE * mean_rad) ** 2
+        if dt_s > _LOST_AFTER_S:
+            self._lean_rad, self._lean_variance = half_rad, roll_variance + noise_variance
+            return None
+        self._lean_variance += (_SWAY_SHARE * mean_rad) ** 2 * dt_s + max(change_rad**2 - 4 * noise_variance, 0)
+        miss_rad, doubt = half_rad - self._lean_rad, self._lean_variance + noise_variance
+        # A roll lasts about half a second, so the frames within it count as one.
+        gain = self._lean_variance / (doubt + roll_variance * max(0.5 / max(dt_s, 1e-3), 1))
+        self._lean_rad += gain * miss_rad
+        self._lean_variance *= 1 - gain
+        share = roll_variance / (roll_variance + doubt)
+        return share * miss_rad, share * doubt
+
+
+class StepFinder:
+    """Sums the sudden steps in roll and yaw that the IMU did not feel. Sway and bends only ever come gradually."""
+
+    def __init__(self) -> None:
+        self._frames: deque[tuple[float, ...]] = deque(maxlen=2 * _STEP_FRAMES)
+        self.roll_rad = self.yaw_rad = 0.0
+
+    def add(self, t_s: float, meeting: Meeting, turned_rad: float | None, roll_variance: float) -> bool:
+        """Whether this frame completes a step. `turned_rad` is how far the gyro has turned in all."""
+        frames = self._frames
+        frames.append((t_s, *meeting.slopes_rad, meeting.bearing_rad, math.nan if turned_rad is None else turned_rad))
+        if len(frames) < 2 * _STEP_FRAMES or t_s - frames[0][0] > _LOST_AFTER_S:
+            return False
+        _, port, starboard, bearing, turned = zip(*frames, strict=True)
+        # A knock leaves the slopes' sum alone. Where that changes, these are other banks.
+        before, after = (sum(port[half] + starboard[half]) for half in (slice(_STEP_FRAMES), slice(_STEP_FRAMES, None)))
+        if abs(after / before - 1) > _SAME_BANKS:
+            return False
+        # Waves that no IMU takes out look like a step when frames are missed.
+        least_rad = max(_LEAST_ROLL_STEP_RAD, 4 * math.sqrt(roll_variance))
+        port_rad, starboard_rad = _step(port, least_rad), _step(starboard, least_rad)
+        roll_rad = (port_rad - starboard_rad) / 2 if port_rad * starboard_rad < 0 else 0.0
+        yaw_rad = -_step([a + b for a, b in zip(bearing, turned, strict=True)], _LEAST_YAW_STEP_RAD)
+        if abs(turned[_STEP_FRAMES] - turned[_STEP_FRAMES - 1]) > abs(yaw_rad) / 2:
+            yaw_rad = 0.0  # The step may be the gyro's own.
+        if roll_rad or yaw_rad:
+            frames.clear()
+            # A camera that is put back leaves a remainder that is only noise.
+            self.roll_rad = _beyond(self.roll_rad + roll_rad, _LEAST_ROLL_STEP_RAD)
+            self.yaw_rad = _beyond(self.yaw_rad + yaw_rad, _LEAST_YAW_STEP_RAD)
+        return bool(roll_rad or yaw_rad)
+
+
+def _step(values: Sequence[float], least: float) -> float:
+    """From the first half to the second, if that is large and each half is flat; else 0."""
+    before, after = values[:_STEP_FRAMES], values[_STEP_FRAMES:]
+    step = (sum(after) - sum(before)) / _STEP_FRAMES
+    return (
+        step if abs(step) > least and abs(step) > 3 * max(max(before) - min(before), max(after) - min(after)) else 0.0
+    )
+
+
+def _beyond(angle_rad: float, least_rad: float) -> float:
+    return angle_rad if abs(angle_rad) > least_rad else 0.0
