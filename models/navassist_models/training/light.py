@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from navassist_models.training.batch import Dice, pixel_centres
+from navassist_models.training.batch import Batch, Dice, pixel_centres
 from navassist_models.training.recipe import Augmentation
 
 
@@ -37,6 +37,17 @@ def _weathered(picture: Tensor, dice: Dice, share: float) -> Tensor:
     picture = torch.lerp(picture, functional.avg_pool2d(soft, 5, 1, 2, count_include_pad=False), drops)
     noise = torch.lerp(torch.randn_like(picture[:, :1]), torch.randn_like(picture), dice.uniform(0, 1))
     return picture + noise * dice.scale(0.004, 0.05) * dice.chance(share)
+
+
+def muddy(batch: Batch, share: float) -> None:
+    """Clouds the water of some pictures with silt or algae, which the photo sets seldom show."""
+    dice, size = Dice(len(batch.picture), batch.picture.device), batch.picture.shape[2:]
+    # The colour fades out well short of the shore, so that it cannot give the edge away.
+    offshore = -functional.max_pool2d(-functional.avg_pool2d(batch.water, 8), 3, 1, 1)
+    offshore = functional.avg_pool2d(offshore, 3, 1, 1, count_include_pad=False) * dice.uniform(0.2, 0.8)
+    cloudiness = functional.interpolate(offshore * dice.chance(share), size, mode="bilinear") * batch.water
+    silt = torch.cat([dice.uniform(0.45, 0.95), dice.uniform(0.8, 1), dice.uniform(0.75, 1.15)], 1)
+    batch.picture = torch.lerp(batch.picture, silt * dice.uniform(0.25, 0.7), cloudiness)
 
 
 def relight(picture: Tensor, limits: Augmentation) -> Tensor:

@@ -67,7 +67,7 @@ class Augmentation(Strict):
     close_ups: Share = 0
     """The share of photos that are cropped hard and sheared, as if close alongside."""
     weather: Share = 0
-    """The share of photos given each of haze, shade, dusk, blur and noise."""
+    """The share of photos given each of silt, haze, shade, dusk, blur and noise."""
     walls: Share = 0
     """The share of photos that have a wall put in; half as many get a post or a floating thing."""
     bows: Share = 0

@@ -18,7 +18,7 @@ from navassist_models.networks.alexnet import GRID
 from navassist_models.networks.layers import PointReadout
 from navassist_models.training.batch import Batch
 from navassist_models.training.bows import add_bows
-from navassist_models.training.light import relight
+from navassist_models.training.light import muddy, relight
 from navassist_models.training.losses import Teacher, point_loss, water_loss
 from navassist_models.training.photo_store import PhotoStore
 from navassist_models.training.recipe import Recipe
@@ -65,7 +65,6 @@ class Trainer:
             self._restore()
         cuda = device.type == "cuda"
         self._bf16 = torch.cuda.is_bf16_supported() if cuda else torch.cpu._is_avx512_bf16_supported()
-        torch.backends.cudnn.benchmark = True
         if recipe.augment.walls or recipe.augment.bows:
             self._faces = wall_faces(self.store, recipe.augment.materials, min(2000, len(self.store)), recipe.seed)
 
@@ -143,6 +142,8 @@ class Trainer:
         """Freshly augmented photos."""
         limits = self.recipe.augment
         batch = views(self.store, self.store.draw(count), self.description.size, limits)
+        if limits.weather:
+            muddy(batch, limits.weather)
         if limits.walls:
             walled = int(limits.walls * count + torch.rand(()))
             add_walls(batch, slice(0, walled), self._faces)
@@ -156,7 +157,7 @@ class Trainer:
         with torch.autocast(self.device.type, torch.bfloat16, enabled=self._bf16):
             outputs = self.network(picture)
             if self.teacher:
-                outputs["copying"] = self.teacher(outputs["context"], picture)
+                outputs["copying"] = self.teacher(outputs["context"][::2], picture[::2])
         return outputs
 
     def _loss(self, batch: Batch) -> Tensor:
