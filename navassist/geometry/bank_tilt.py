@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from navassist.geometry.horizon import Meeting
 
-_KEPT_SECONDS = 60
+_KEPT_SECONDS = 30
 _CONFIRMING_SECONDS = 3
 _LEAST_SHIFT_RAD = math.radians(1.0)
 
@@ -17,12 +17,15 @@ _SLOPE_NOISE_RAD, _SLOPE_NOISE_SHARE = math.radians(0.1), 0.02
 _LOST_AFTER_S = 2.0
 
 _STEP_FRAMES = 4
-_SAME_BANKS = 0.08
-_LEAST_ROLL_STEP_RAD, _LEAST_YAW_STEP_RAD = math.radians(1.5), math.radians(4.0)
+_STEP_SIGMAS = 6.0
+_SAME_BANKS = 0.25
+_LEAST_ROLL_STEP_RAD, _LEAST_YAW_STEP_RAD = math.radians(2.0), math.radians(4.0)
+# Steep banks sway more, so a step in roll must also be this share of their slope.
+_LEAST_ROLL_STEP_SHARE = 0.15
 
 
 class PitchOffset:
-    """How much further down the camera looks than expected: the median of the last minute's banks."""
+    """How much further down the camera looks than expected: by the last half minute of banks."""
 
     def __init__(self) -> None:
         self._seconds: deque[tuple[float, float]] = deque(maxlen=_KEPT_SECONDS)
@@ -107,21 +110,25 @@ class StepFinder:
     def add(self, t_s: float, meeting: Meeting, turned_rad: float | None, roll_variance: float) -> bool:
         """Whether this frame completes a step. `turned_rad` is how far the gyro has turned in all."""
         frames = self._frames
-        frames.append((t_s, *meeting.slopes_rad, meeting.bearing_rad, math.nan if turned_rad is None else turned_rad))
+        port_rad, starboard_rad = meeting.slopes_rad
+        turned_rad = math.nan if turned_rad is None else turned_rad
+        lean_rad, mean_rad = (port_rad - starboard_rad) / 2, (port_rad + starboard_rad) / 2
+        frames.append((t_s, lean_rad, mean_rad, meeting.bearing_rad + turned_rad, turned_rad))
         if len(frames) < 2 * _STEP_FRAMES or t_s - frames[0][0] > _LOST_AFTER_S:
             return False
-        _, port, starboard, bearing, turned = zip(*frames, strict=True)
-        # A knock leaves the slopes' sum alone. Where that changes, these are other banks.
-        before, after = (sum(port[half] + starboard[half]) for half in (slice(_STEP_FRAMES), slice(_STEP_FRAMES, None)))
-        if abs(after / before - 1) > _SAME_BANKS:
-            return False
+        _, leans, means, directions, turns = zip(*frames, strict=True)
         # Waves that no IMU takes out look like a step when frames are missed.
-        least_rad = max(_LEAST_ROLL_STEP_RAD, 4 * math.sqrt(roll_variance))
-        port_rad, starboard_rad = _step(port, least_rad), _step(starboard, least_rad)
-        roll_rad = (port_rad - starboard_rad) / 2 if port_rad * starboard_rad < 0 else 0.0
-        yaw_rad = -_step([a + b for a, b in zip(bearing, turned, strict=True)], _LEAST_YAW_STEP_RAD)
-        if abs(turned[_STEP_FRAMES] - turned[_STEP_FRAMES - 1]) > abs(yaw_rad) / 2:
-            yaw_rad = 0.0  # The step may be the gyro's own.
+        roll_rad = _step(
+            leans, max(_LEAST_ROLL_STEP_RAD, _LEAST_ROLL_STEP_SHARE * mean_rad, 4 * math.sqrt(roll_variance))
+        )
+        yaw_rad = -_step(directions, _LEAST_YAW_STEP_RAD)
+        # A knock leaves the mean slope alone, where another bank does not. And a step may be the gyro's own.
+        other_bank_rad = abs(_rise(means))
+        if other_bank_rad > _SAME_BANKS * min(abs(roll_rad), mean_rad):
+            roll_rad = 0.0
+        gyro_rad = abs(turns[_STEP_FRAMES] - turns[_STEP_FRAMES - 1])
+        if other_bank_rad > _SAME_BANKS * mean_rad / 2 or gyro_rad > abs(yaw_rad) / 2:
+            yaw_rad = 0.0
         if roll_rad or yaw_rad:
             frames.clear()
             # A camera that is put back leaves a remainder that is only noise.
@@ -130,13 +137,17 @@ class StepFinder:
         return bool(roll_rad or yaw_rad)
 
 
+def _rise(values: Sequence[float]) -> float:
+    """From the first half to the second."""
+    return (sum(values[_STEP_FRAMES:]) - sum(values[:_STEP_FRAMES])) / _STEP_FRAMES
+
+
 def _step(values: Sequence[float], least: float) -> float:
-    """From the first half to the second, if that is large and each half is flat; else 0."""
-    before, after = values[:_STEP_FRAMES], values[_STEP_FRAMES:]
-    step = (sum(after) - sum(before)) / _STEP_FRAMES
-    return (
-        step if abs(step) > least and abs(step) > 3 * max(max(before) - min(before), max(after) - min(after)) else 0.0
-    )
+    """The rise, if it is large and each half is flatter than a ramp or a wave would be; else 0."""
+    if not abs(rise := _rise(values)) > least:
+        return 0.0
+    variance = statistics.pvariance(values[:_STEP_FRAMES]) + statistics.pvariance(values[_STEP_FRAMES:])
+    return rise if rise**2 > _STEP_SIGMAS**2 * variance / 2 else 0.0
 
 
 def _beyond(angle_rad: float, least_rad: float) -> float:
