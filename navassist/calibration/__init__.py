@@ -1,0 +1,1 @@
+"""Finding the figures of a camera file from checkerboard photos and a clip."""
