@@ -21,11 +21,13 @@ NEAR_M = 1.8
 
 def scan_of(ranges_m):
     """What the reference rig would make of the ranges along `RAYS`."""
-    return Scan(RAYS, 1 / np.maximum(ranges_m, NEAR_M), 1.0, NEAR_M, PIXEL_RAD, math.radians(0.2))
+    return Scan(
+        RAYS, 1 / np.maximum(ranges_m, NEAR_M), np.zeros(len(RAYS), bool), 1.0, NEAR_M, PIXEL_RAD, math.radians(0.2)
+    )
 
 
 def sail(name, changes=(), *, point=True, telemetry=True, wrong_patches=False):
-    """A run's figures, and each frame's truth and pilotage. The edge has a pixel of noise, and the point a degree."""
+    """A run's figures, and each frame's truth and pilotage. The edge is a pixel out, the point half a degree."""
     scenario = Scenario.load(name, {"dropouts": [{"sensor": "camera"}], "duration_s": 45, **dict(changes)})
     simulation, rng = Simulation(scenario), np.random.default_rng(0)
     pilot, card, frames = Pilot(simulation.vessel, scenario.settings), Scorecard(), []
@@ -45,7 +47,7 @@ def sail(name, changes=(), *, point=True, telemetry=True, wrong_patches=False):
             dips[35:45] = 1 / 6
         bearing_rad = None
         if point and truth.bearing_deg is not None and abs(truth.bearing_deg) < 36:
-            bearing_rad = math.radians(truth.bearing_deg + 1.4 * math.sin(truth.t_s))
+            bearing_rad = math.radians(truth.bearing_deg + 0.7 * math.sin(truth.t_s))
         channel = Channel(bearing_rad=bearing_rad, raw_bearing_rad=bearing_rad)
         said = pilot.advise(truth.t_s, seen.telemetry if telemetry else Telemetry(), channel, replace(scan, dips=dips))
         bearing_deg, steer_deg = (

@@ -18,6 +18,7 @@ RETRY_S = 0.7
 _FIRST_LOOK_S = 0.5
 _MANY_RAYS = 15
 _CLEAR_OF_POINT_RAD = math.radians(12)
+_ASTRAY_RAD = math.radians(3)
 _WIDEST_M = 60.0
 _TILT_MEMORY_S = 1.0
 # Any more, and a wall ahead could be explained away as a tilt.
@@ -49,7 +50,7 @@ class LaneTracker:
             self.filter = None
 
     def look(self, scan: Scan, bearing_rad: float | None, motion: Motion, since_s: float) -> Scan:
-        """Takes in a frame's shore and its point, `since_s` after the last. Gives it back less the tilt that it shows."""
+        """Takes in a frame's shore and its point, `since_s` after the last. Gives it back less its tilt."""
         if self.filter is not None:
             self._judge(self._correct(self.filter, scan, bearing_rad, since_s))
         if self.filter is None and self._retry_in_s <= 0:
@@ -72,7 +73,7 @@ class LaneTracker:
         # A chain that has settled on the wrong shape rejects the very rays that would put it right.
         astray = (
             bearing_rad is not None
-            and abs(bearing_rad - tracked.reach.leads_rad(scan.camera_m)) > 4 * tracked.point_sigma_rad
+            and abs(bearing_rad - tracked.reach.leads_rad(scan.camera_m)) > _ASTRAY_RAD + 3 * tracked.point_sigma_rad
         )
         if self._retry_in_s <= 0 and (astray or agreement.disagreeing >= _MANY_RAYS):
             self._retry_in_s = RETRY_S

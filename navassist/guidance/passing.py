@@ -45,17 +45,22 @@ class Passage:
         blocking = (self.gaps_m(np.array([offset_m]), along_m, across_m)[0] < _TOUCHING_M) & (along_m > self.bow_m / 2)
         return float(along_m[blocking].min()) - self.bow_m if blocking.any() else math.inf
 
-    def choose(self, lane_m: float, last_m: float, room_m: float, along_m: Array, across_m: Array) -> float:
-        """The offset to steer for: the lane's if that is clear, else the nearest within `room_m` that is."""
+    def choose(
+        self, lane_m: float, last_m: float, room_m: float, along_m: Array, across_m: Array, certainty: Array
+    ) -> float:
+        """The offset to steer for: the lane's if that is clear, else the nearest within `room_m` that is.
+
+        Shore gets a share of the margin by its certainty, so that a passing wrong patch beside the track is no swerve.
+        """
         near = (along_m > 0) & (along_m < self.horizon_m)
-        along_m, across_m = along_m[near], across_m[near]
-        if self.gaps_m(np.array([lane_m]), along_m, across_m).min(initial=math.inf) >= self.margin_m:
+        along_m, across_m, margins_m = along_m[near], across_m[near], self.margin_m * certainty[near]
+        if (self.gaps_m(np.array([lane_m]), along_m, across_m) >= margins_m).all():
             return lane_m
         reach_m = 4 * (self.half_width_m + self.margin_m)
         offsets_m = np.linspace(max(last_m - reach_m, -room_m), min(last_m + reach_m, room_m), TRACKS)
         offsets_m = np.append(offsets_m, [lane_m, last_m])
         # A gap that is too small is no better for being one side of a point than the other.
-        shortfall = np.clip(1 - self.gaps_m(offsets_m, along_m, across_m) / self.margin_m, 0, 1)
+        shortfall = np.clip(1 - self.gaps_m(offsets_m, along_m, across_m) / margins_m, 0, 1)
         urgency = np.minimum(2 * (1 - along_m / self.horizon_m), 1)
         danger = (shortfall**2 * urgency).max(axis=1)
         cost = _FREE_TRACK_M * danger + np.abs(offsets_m - lane_m) + _CHANGE_COST * np.abs(offsets_m - last_m)

@@ -87,18 +87,18 @@ class Pilot:
         self.memory.look(scan, motion, since_s)
 
     def _steer(self, motion: Motion, channel: Channel, scan: Scan | None) -> Pilotage:
-        settings, tracked, shore_m = self._settings, self.tracker.filter, self.memory.shore_m
+        settings, tracked = self._settings, self.tracker.filter
         bearing_rad = channel.raw_bearing_rad if settings.steering == "raw_point" else channel.bearing_rad
         steer_rad = bearing_rad
         guidance: Guidance = "none" if bearing_rad is None else "channel"
         if tracked is not None and scan is not None:
             velocity_mps = motion.velocity_mps + 1j * tracked.slip_mps
-            course = self.lane.along(tracked.reach, self.tracker.banks_seen, velocity_mps, shore_m)
+            course = self.lane.along(tracked.reach, self.tracker.banks_seen, velocity_mps, self.memory)
             steer_rad, guidance = course.steer_rad, "bank" if bearing_rad is None else "channel"
             if bearing_rad is not None:
                 bearing_rad = tracked.joined_rad(bearing_rad, self._camera_m)
         else:
-            course = self.lane.straight(steer_rad or 0.0, shore_m)
+            course = self.lane.straight(steer_rad or 0.0, self.memory)
         if steer_rad is not None:
             steer_rad = within(settings.steer_gain * steer_rad, math.radians(settings.max_steer_deg))
         if scan is None:

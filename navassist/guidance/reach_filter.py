@@ -1,9 +1,8 @@
-"""A Kalman filter on the shape of the waterway.
+"""A Kalman filter on the chain of arcs that stands for the waterway.
 
-The waterway is a chain of arcs with a half-width at each joint, from 8 m astern to 60 m ahead. The joints stay fixed on
-the water as the boat passes them, so the filter remembers the stretch abeam, which the camera saw some seconds ago. It
-also holds the sideways slip that odometry misses, which is the integral action against a set, and the camera's tilt,
-which would otherwise read as banks that spread or lean.
+The joints stay fixed on the water as the boat passes them, so the filter remembers the stretch abeam, which the camera
+saw some seconds ago. It also holds the sideways slip that odometry misses, which is the integral action against a set,
+and the camera's tilt, which would otherwise read as banks that spread or lean.
 """
 
 import cmath
@@ -15,47 +14,51 @@ from typing import Self
 import numpy as np
 
 from navassist.geometry.camera import Array
+from navassist.guidance.chain import (
+    ACROSS,
+    ARC_M,
+    ARCS,
+    ARCS_ASTERN,
+    CAMERA_STATION,
+    CURVATURES,
+    DIRECTIONS,
+    FRAME_PITCH,
+    FRAME_ROLL,
+    HALF_WIDTHS,
+    IDENTITY,
+    PITCH,
+    ROLL,
+    SIZE,
+    SLIP,
+    STEP_DIRECTIONS,
+    TURN,
+    lay_out,
+    station_shifts,
+)
 from navassist.guidance.odometry import Motion, Places, within
 from navassist.guidance.reach import CHORD_M, Reach
-from navassist.guidance.scan import FARTHEST_M, Scan
-
-ARC_M = 4
-ARCS = 18
-ARCS_ASTERN = 2
-
-# The state. The chain's start is kept apart, as a pose, so the first two are only ever corrections to it.
-ACROSS, TURN, SLIP, PITCH, ROLL, FRAME_PITCH, FRAME_ROLL = range(7)
-CURVATURES = slice(7, 7 + ARCS)
-HALF_WIDTHS = slice(CURVATURES.stop, CURVATURES.stop + ARCS + 1)
-SIZE = HALF_WIDTHS.stop
+from navassist.guidance.scan import Scan
+from navassist.guidance.sighting import sight_banks
 
 # What waterways are like, from one arc to the next.
 CURVATURE_KEPT = 0.85
 CURVATURE_SIGMA = 0.010
 MAX_CURVATURE = 0.08
 WIDTH_SIGMA_SHARE = 0.02
-BANK_ROUGHNESS_M = 0.15
 # Errors last from frame to frame and from ray to ray, so it takes this long to measure something afresh.
 RAY_MEMORY_S = 3.5
 CHORD_MEMORY_S = 3.0
 # A vanishing point is plain to see on a straight reach. On a bend it errs by a share of its lead over the tangent.
-POINT_SIGMA_RAD = math.radians(1.0)
+POINT_SIGMA_RAD = math.radians(0.6)
 POINT_LEAD_SHARE = 0.3
+# An edge that is a pixel or two out all along one bank turns the chain by this much, however long it is watched.
+BANKS_SIGMA_RAD = math.radians(0.7)
 # How much the part of the chain that no bank has borne out may change in a second.
 GUESS_CURVATURE = 0.007
 GUESS_WIDTH_SHARE = 0.01
 
-_GRAZING_M = 0.5
-_STATIONS_M = np.arange(ARCS * ARC_M + 1.0)
-_JOINTS_M = np.arange(ARCS + 1.0) * ARC_M
-_IDENTITY = np.eye(SIZE)
-# How each station's direction and half-width follow from the state.
-_DIRECTIONS = np.tile(_IDENTITY[TURN], (len(_STATIONS_M), 1))
-_DIRECTIONS[:, CURVATURES] = np.clip(_STATIONS_M[:, None] - _JOINTS_M[:-1], 0, ARC_M)
-_STEP_DIRECTIONS = (_DIRECTIONS[1:] + _DIRECTIONS[:-1]) / 2
-_WIDTHS = np.clip(1 - np.abs(_STATIONS_M[:, None] - _JOINTS_M) / ARC_M, 0, 1) @ _IDENTITY[HALF_WIDTHS]
-_WIDTH_STEPS = np.diff(_IDENTITY[HALF_WIDTHS], axis=0).T @ np.diff(_IDENTITY[HALF_WIDTHS], axis=0)
-_LEAD = _STEP_DIRECTIONS[(ARCS_ASTERN + 1) * ARC_M :][:CHORD_M].mean(axis=0) - _DIRECTIONS[(ARCS_ASTERN + 1) * ARC_M]
+_WIDTH_STEPS = np.diff(IDENTITY[HALF_WIDTHS], axis=0).T @ np.diff(IDENTITY[HALF_WIDTHS], axis=0)
+_LEAD = STEP_DIRECTIONS[CAMERA_STATION:][:CHORD_M].mean(axis=0) - DIRECTIONS[CAMERA_STATION]
 _ARCS_APART = np.abs(np.subtract.outer(np.arange(ARCS), np.arange(ARCS)))
 _CURVATURE_PRIOR = CURVATURE_SIGMA**2 / (1 - CURVATURE_KEPT**2) * CURVATURE_KEPT**_ARCS_APART
 _WIDTH_WALK = np.minimum.outer(np.arange(ARCS + 1), np.arange(ARCS + 1))
@@ -71,19 +74,6 @@ class Agreement:
     """Rays that should, and do not."""
     banks: tuple[bool, bool]
     """Whether several metres of the port and the starboard bank agree."""
-
-
-@dataclass(frozen=True, slots=True)
-class _Sightings:
-    """Rays as measurements of their dips."""
-
-    rows: Array
-    misses: Array
-    variances: Array
-    stations: np.ndarray
-    sides: Array
-    one_bank: bool
-    """Whether the chain has next to nothing of one bank in view."""
 
 
 class ReachFilter:
@@ -106,9 +96,9 @@ class ReachFilter:
         covariance[CURVATURES, CURVATURES] = _CURVATURE_PRIOR + (2 * direction_rad / CHORD_M) ** 2
         covariance[HALF_WIDTHS, HALF_WIDTHS] = half_width_m**2 * (9 + WIDTH_SIGMA_SHARE**2 * _WIDTH_WALK)
         # Those doubts are about the channel abeam, and the chain starts astern of that.
-        back = _IDENTITY.copy()
-        back[TURN] = 2 * _IDENTITY[TURN] - _DIRECTIONS[astern_m]
-        back[ACROSS] -= _STEP_DIRECTIONS[:astern_m].sum(axis=0) @ back
+        back = IDENTITY.copy()
+        back[TURN] = 2 * IDENTITY[TURN] - DIRECTIONS[astern_m]
+        back[ACROSS] -= STEP_DIRECTIONS[:astern_m].sum(axis=0) @ back
         self._covariance = back @ covariance @ back.T
         self._agreed_m = 0.0
         self.reach = self._shape()
@@ -130,9 +120,9 @@ class ReachFilter:
         return POINT_SIGMA_RAD + POINT_LEAD_SHARE * abs(_LEAD @ self._state)
 
     def joined_rad(self, point_rad: float, camera_m: complex) -> float:
-        """Where the channel leads, by the point and the banks together. Banks far off the point are the likelier wrong."""
+        """Where the channel leads, by the point and the banks together. Banks far off the point count for less."""
         apart_rad, sigma_rad = self.reach.leads_rad(camera_m) - point_rad, self.point_sigma_rad
-        doubt = self._chord_variance + POINT_SIGMA_RAD**2 / 4 + max(abs(apart_rad) - 3 * sigma_rad, 0.0) ** 2
+        doubt = self._chord_variance + BANKS_SIGMA_RAD**2 + max(abs(apart_rad) - 3 * sigma_rad, 0.0) ** 2
         return point_rad + apart_rad * sigma_rad**2 / (sigma_rad**2 + doubt)
 
     def levelled(self, scan: Scan) -> Scan:
@@ -182,8 +172,8 @@ class ReachFilter:
             bent_m = max(here_m + CHORD_M - kept * ARC_M, ARC_M)
             miss_rad = bearing_rad - fresh._shape().chord_rad(here_m, here_m + CHORD_M)
             state[curvatures] = within(miss_rad * 2 * CHORD_M / bent_m**2, MAX_CURVATURE)
-        carried = _IDENTITY.copy()
-        carried[curvatures], carried[widths] = 0.0, _IDENTITY[widths.start]
+        carried = IDENTITY.copy()
+        carried[curvatures], carried[widths] = 0.0, IDENTITY[widths.start]
         covariance[:] = carried @ covariance @ carried.T
         covariance[curvatures, curvatures] = _CURVATURE_PRIOR[kept:, kept:]
         covariance[widths, widths] += (3 * WIDTH_SIGMA_SHARE * state[-1]) ** 2 * _WIDTH_WALK[:-kept, :-kept]
@@ -196,8 +186,8 @@ class ReachFilter:
         prior[FRAME_PITCH : FRAME_ROLL + 1] = prior[:, FRAME_PITCH : FRAME_ROLL + 1] = 0
         prior[FRAME_PITCH, FRAME_PITCH] = prior[FRAME_ROLL, FRAME_ROLL] = scan.tilt_sigma_rad**2
         for _ in range(passes):
-            shifts = self._shifts()
-            seen = self._sight(scan, shifts)
+            shifts = station_shifts(self.reach)
+            seen = sight_banks(self.reach, self.levelled(scan), shifts)
             chord_row, chord_rad = self._chord(scan.camera_m, shifts)
             rows = np.vstack([seen.rows, chord_row])
             misses = np.append(seen.misses, 0.0 if bearing_rad is None else bearing_rad - chord_rad)
@@ -213,7 +203,7 @@ class ReachFilter:
             trust = _trust(misses**2 / (variances + ((rows @ prior) * rows).sum(axis=1)))
             for _ in range(2):
                 weighted = rows.T * (trust * weights)
-                tightening = _IDENTITY + prior @ (weighted @ rows + stiffness)
+                tightening = IDENTITY + prior @ (weighted @ rows + stiffness)
                 change = np.linalg.solve(tightening, prior @ (weighted @ pull - held)) - moved
                 trust = _trust((misses - rows @ change) ** 2 / variances)
             moved += change
@@ -230,9 +220,7 @@ class ReachFilter:
         return Agreement(len(stations), len(agree) - len(stations), (port, starboard))
 
     def _shape(self) -> Reach:
-        steps = np.exp(1j * (self._start_rad + _STEP_DIRECTIONS @ self._state))
-        centre_m = np.concatenate([[self._start_m], steps]).cumsum()
-        return Reach(centre_m, np.exp(1j * (self._start_rad + _DIRECTIONS @ self._state)), _WIDTHS @ self._state)
+        return lay_out(self._start_m, self._start_rad, self._state)
 
     def _apply(self, change: Array) -> None:
         state = self._state
@@ -247,11 +235,11 @@ class ReachFilter:
         """Drops the arc astern, and adds one ahead that carries on from the last."""
         reach = self._shape()
         self._start_m, self._start_rad = complex(reach.centre_m[ARC_M]), cmath.phase(reach.tangents[ARC_M])
-        transition = _IDENTITY.copy()
-        transition[ACROSS] += _STEP_DIRECTIONS[:ARC_M].sum(axis=0)
-        transition[TURN] = _DIRECTIONS[ARC_M]
+        transition = IDENTITY.copy()
+        transition[ACROSS] += STEP_DIRECTIONS[:ARC_M].sum(axis=0)
+        transition[TURN] = DIRECTIONS[ARC_M]
         for part in (CURVATURES, HALF_WIDTHS):
-            transition[part.start : part.stop - 1] = _IDENTITY[part.start + 1 : part.stop]
+            transition[part.start : part.stop - 1] = IDENTITY[part.start + 1 : part.stop]
         transition[CURVATURES.stop - 1] *= CURVATURE_KEPT
         self._state = transition @ self._state
         self._state[:SLIP] = 0
@@ -259,54 +247,12 @@ class ReachFilter:
         self._covariance[CURVATURES.stop - 1, CURVATURES.stop - 1] += CURVATURE_SIGMA**2
         self._covariance[-1, -1] += (WIDTH_SIGMA_SHARE * self._state[-1]) ** 2
 
-    def _shifts(self) -> Places:
-        """How far each station moves for a change in each part of the state."""
-        centre_m, shifts = self.reach.centre_m, np.zeros(_DIRECTIONS.shape, complex)
-        bending = slice(TURN, CURVATURES.stop)
-        steps = 1j * (centre_m[1:] - centre_m[:-1])
-        shifts[1:, bending] = (steps[:, None] * _STEP_DIRECTIONS[:, bending]).cumsum(axis=0)
-        shifts[:, ACROSS] = 1j * self.reach.tangents[0]
-        return shifts
-
     def _chord(self, camera_m: complex, shifts: Places) -> tuple[Array, float]:
         """Where the channel leads from the camera: its row of the Jacobian, and its bearing."""
         here_m = self.reach.locate_one(camera_m)[0]
         first = min(max(round(here_m), 0), ARCS * ARC_M - CHORD_M)
         chord = self.reach.at(here_m + CHORD_M) - self.reach.at(here_m)
         return ((shifts[first + CHORD_M] - shifts[first]) / chord).imag, cmath.phase(chord)
-
-    def _sight(self, scan: Scan, shifts: Places) -> _Sightings:
-        """The rays that should end on a bank.
-
-        All but the miss come from where the bank is expected. Taken where it was seen, they would share its noise, and
-        the filter would drift toward a tilt that shrinks the world, and the noise with it.
-        """
-        reach, rays, seen = self.reach, scan.rays * scan.facing, self.levelled(scan).dips
-        stations, sides, ranges_m, abeam_m = reach.cast(scan.camera_m, rays)
-        # The farthest shore in view may be a wall across the channel, which would pass for a tight bend.
-        frontal = seen / np.maximum((rays / reach.tangents[(ARCS_ASTERN + 1) * ARC_M]).real, 0.1)
-        frontal = np.convolve(np.concatenate([frontal[:2], frontal, frontal[-2:]]), np.full(5, 0.2), "valid")
-        bank = frontal > max(frontal.min(), 0.0) * 1.07 + scan.edge_sigma_rad
-        hit = np.flatnonzero(bank & (ranges_m < FARTHEST_M) & (ranges_m > 1.05 * scan.near_m))
-        misses = seen - scan.height_m / ranges_m
-        if one_bank := abs(sides[hit].sum()) > len(hit) - 6:
-            # The inner bank of a bend may show where the chain has it out of view. Those rays are taken where they end.
-            seen_m = scan.height_m / np.maximum(seen, 1e-6)
-            along_m, across_m = reach.locate(scan.camera_m + rays * seen_m)
-            inner = np.flatnonzero((across_m * sides < -1) & (seen_m < 0.75 * np.minimum(ranges_m, 40)))
-            at = stations[inner] = np.clip(along_m[inner].round().astype(np.intp), 0, ARCS * ARC_M)
-            sides[inner], ranges_m[inner], abeam_m[inner] = -sides[inner], seen_m[inner], _GRAZING_M
-            misses[inner] = seen[inner] / _GRAZING_M * (reach.half_width_m[at] - np.abs(across_m[inner]))
-
-        stations, sides, rays, dips = stations[hit], sides[hit], scan.rays[hit], scan.height_m / ranges_m[hit]
-        # How the dip changes as the bank moves to starboard. It has no bound where the ray only grazes the bank.
-        leverage = -sides * dips / np.maximum(abeam_m[hit], _GRAZING_M)
-        rows = (shifts[stations] * reach.tangents[stations, None].conj()).imag + sides[:, None] * _WIDTHS[stations]
-        rows *= leverage[:, None]
-        rows[:, PITCH] = rows[:, FRAME_PITCH] = -rays.real
-        rows[:, ROLL] = rows[:, FRAME_ROLL] = -rays.imag
-        variances = (BANK_ROUGHNESS_M * leverage) ** 2 + scan.edge_sigma_rad**2
-        return _Sightings(rows, misses[hit], variances, stations, sides, one_bank)
 
 
 def _trust(squared_sigmas: Array) -> Array:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from navassist.geometry.attitude import Attitude
 from navassist.geometry.camera import Array, Camera
@@ -23,6 +24,8 @@ class Scan:
     """Level directions of unit length, from the bow as it was when the picture was taken."""
     dips: Array
     """The camera's height over each range. Unlike the range, it has the same noise near and far."""
+    blocked: NDArray[np.bool_]
+    """Where something nearer runs out of the bottom of the picture: a thing too near to range, or a reflection."""
     height_m: float
     near_m: float
     """Water nearer than this is below the picture."""
@@ -60,8 +63,8 @@ def scan_waterline(waterline: Waterline, camera: Camera, attitude: Attitude, edg
     # The nearest water in view is just past the own bow, or else at whichever border of the picture is lowest.
     near_dip = float(np.fmax((np.fmin if camera.bow_outline_px else np.fmax).reduce(dips[count:]), 0.05))
 
-    # What runs out of the bottom of the frame is at least as near as that. So is a column that has no water at all.
-    unseen = waterline.blocked.copy()
+    # What fills a column from top to bottom is at least as near as that.
+    unseen = np.zeros(count, bool)
     gaps = np.flatnonzero(np.diff(waterline.columns) > 1)
     unseen[gaps] = unseen[gaps + 1] = True
     known = np.isfinite(dips[:count])
@@ -70,11 +73,14 @@ def scan_waterline(waterline: Waterline, camera: Camera, attitude: Attitude, edg
         return None
     sector = math.ceil(len(dips) / RAYS)
     sectors = np.append(dips, np.full(-len(dips) % sector, -np.inf)).reshape(-1, sector)
-    nearest = sectors.argmax(axis=1) + sector * np.arange(len(sectors))
-    nearest = nearest[np.argsort(np.angle(level[nearest]))]
+    starts = sector * np.arange(len(sectors))
+    nearest = starts + sectors.argmax(axis=1)
+    order = np.argsort(np.angle(level[nearest]))
+    nearest = nearest[order]
     return Scan(
         rays=level[nearest] / np.abs(level[nearest]),
         dips=dips[nearest],
+        blocked=np.logical_or.reduceat(waterline.blocked[known], starts)[order],
         height_m=camera.height_m,
         near_m=camera.height_m / near_dip,
         edge_sigma_rad=edge_noise_px * camera.width / 640 / camera.matrix[1, 1],

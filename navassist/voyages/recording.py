@@ -37,7 +37,7 @@ class Recorder:
         self._rows.writerow(COLUMNS)
 
     def add(self, frame: Frame, telemetry: Telemetry | None = None, jpeg: bytes | None = None) -> None:
-        """One row of telemetry.csv, and the picture where there is one: as the `jpeg` that it was decoded from, if any."""
+        """One row of telemetry.csv, and any picture: as the `jpeg` that it was decoded from, if any."""
         path = _frame_path(self._folder, self._count)
         if jpeg is not None:
             path.with_suffix(".jpg").write_bytes(jpeg)

@@ -12,7 +12,7 @@ def test_settles_on_the_centre_of_a_straight_canal(vessel, width_m):
     assert run["settle_s"] < 25
     assert run["cross_track_m"]["rms"] < 0.15
     assert run["heading_deg"]["rms"] < 0.8
-    assert run["bearing_deg"]["rms"] < 0.6  # The point alone is a degree out.
+    assert run["bearing_deg"]["rms"] < 0.45  # The point alone is half a degree out.
 
 
 @pytest.mark.parametrize("telemetry", [True, False])

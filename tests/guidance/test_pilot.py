@@ -1,5 +1,6 @@
 import cmath
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -50,6 +51,24 @@ def test_something_too_near_to_range_is_a_stop():
     assert first_advice(Canal(boxes=((1.0, 1.2, -0.1, 0.1),))).advised_speed_mps == 0
 
 
+@pytest.mark.parametrize(("closing_mps", "stops"), [(1.5, True), (0.3, False)])
+def test_what_appears_close_ahead_stops_the_boat_unless_it_moves_along_like_a_reflection(closing_mps, stops):
+    pilot, speeds = Pilot(Vessel.load("otter"), Settings()), []
+    for t_s in np.arange(0, 3, 0.1):
+        ranges_m = np.where((np.abs(RAYS.imag) < 0.3) & (t_s > 2), 3.5 - closing_mps * (t_s - 2), CANAL_M)
+        speeds.append(pilot.advise(t_s, UNDER_WAY, Channel(), scan_of(ranges_m)).speed_mps)
+    assert min(speeds) == (0 if stops else 1.5)
+
+
+@pytest.mark.parametrize(("way_mps", "speed_mps"), [(0, 0), (1.5, 1.5)])
+def test_land_at_the_foot_of_the_picture_is_believed_unless_the_boat_has_just_run_up_to_it(way_mps, speed_mps):
+    pilot, telemetry = Pilot(Vessel.load("otter"), Settings()), replace(UNDER_WAY, speed_mps=way_mps)
+    for t_s in np.arange(0, 6, 0.2):
+        scan = replace(scan_of(CANAL_M), blocked=(np.abs(RAYS.imag) < 0.2) & (t_s >= 2))
+        said = pilot.advise(t_s, telemetry, Channel(), scan)
+    assert said.speed_mps == speed_mps
+
+
 def test_a_second_of_blindness_is_a_stop():
     assistant = Assistant(rig(), "otter", perception=Shown(Canal().mask(rig())))
     assistant.step(blank(rig()))
@@ -68,8 +87,8 @@ def test_monitor_mode_measures_and_does_not_steer():
 def test_the_range_alert_has_hysteresis():
     pilot = Pilot(None, Settings(mode="monitor", alert_range_m=10))
     said = [
-        pilot.advise(float(t_s), Telemetry(), Channel(), scan_of(np.full(len(RAYS), range_m)))
-        for t_s, range_m in enumerate([11, 9.5, 11, 12.5, 11])
+        pilot.advise(3.0 * step, Telemetry(), Channel(), scan_of(np.full(len(RAYS), range_m)))
+        for step, range_m in enumerate([11, 9.5, 11, 12.5, 11])
     ]
     assert [bool(each.alerts) for each in said] == [False, True, True, False, False]
 
@@ -87,6 +106,16 @@ def remember(telemetry, steps):
         memory.move(motion)
         memory.look(scan_of(CANAL_M), motion, 0.1)
     return memory
+
+
+def test_a_post_is_not_forgotten_behind_its_flickering_reflection():
+    odometry, memory, rng = Odometry(), BankMemory(), np.random.default_rng(0)
+    for t_s in np.arange(0, 5, 0.2):
+        motion, post_m = odometry.update(t_s, UNDER_WAY, 1.5), 14 - 1.5 * t_s
+        seen_m = post_m * (1 if t_s < 2 else rng.uniform(0.3, 0.8))
+        memory.move(motion)
+        memory.look(scan_of(np.where(np.abs(RAYS.imag) < 0.03, seen_m, CANAL_M)), motion, 0.2)
+    assert np.abs(memory.shore_m - post_m).min() < 0.3
 
 
 def test_the_bank_abeam_is_remembered_only_with_odometry():
