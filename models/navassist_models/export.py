@@ -68,8 +68,6 @@ def _quantised(model: onnx.ModelProto, pictures: Sequence[NDArray[np.uint8]]) ->
                 Path(folder, "int8.onnx"),
                 SimpleNamespace(get_next=lambda: next(feeds, None)),
                 per_channel=True,
-                # Seven-bit weights cannot saturate the 16-bit sums of x86 processors without VNNI.
-                reduce_range=True,
                 activation_type=quantization.QuantType.QUInt8,
                 weight_type=quantization.QuantType.QInt8,
                 nodes_to_quantize=[node.name for node in inner],

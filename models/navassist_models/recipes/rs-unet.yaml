@@ -1,4 +1,4 @@
-# The shipped RS-UNet.
+# The shipped RS-UNet, before rs-unet-finish.
 network: rs_unet
 sets:
   - {folder: water/usvinland/train, share: 50}
@@ -13,4 +13,3 @@ phases:
 weight_decay: 0.02
 averaging: 0.1
 augment: {zoom: [0.75, 2], yaw_deg: 8, pitch_deg: 8, roll_deg: 10, hue_deg: 25, value: 0.35, close_ups: 0.15, weather: 0.2, walls: 0.2}
-int8: true

@@ -71,9 +71,9 @@ class PhotoStore:
         masked = mask is not None or photo_set.dry
         return [x, y, xy_px is not None, weight, columns / rows, masked, photo_set.ignore_border_px / 640]
 
-    def draw(self, count: int) -> Tensor:
-        """Random photos in the recipe's proportions. Each comes twice running, to be seen in two views."""
-        return torch.multinomial(self.odds, (count + 1) // 2, replacement=True).repeat_interleave(2)[:count]
+    def draw(self, count: int, views: int) -> Tensor:
+        """Random photos in the recipe's proportions, each `views` times running."""
+        return torch.multinomial(self.odds, -(-count // views), replacement=True).repeat_interleave(views)[:count]
 
     def cell_edges(self, cells: int) -> tuple[tuple[float, ...], tuple[float, ...]]:
         """Quantiles of the labelled points and their mirror images, in x and in y."""

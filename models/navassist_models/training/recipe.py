@@ -97,6 +97,8 @@ class Recipe(Strict):
     )
     """Rows and columns, in place of the network's usual input size."""
     pretrained: bool = True
+    start: Path | None = None
+    """An exported network to go on from. Its batch norms are already folded, so small batches suit it."""
     teacher: str | None = None
     """A timm vision transformer whose features the fast network learns to copy."""
     decay: Decay | None = None
@@ -113,6 +115,8 @@ class Recipe(Strict):
     def _fits_the_network(self) -> Self:
         if self.size and self.network == "alexnet":
             raise ValueError("size: the AlexNet's dense layers fix its size at 300 x 300")
+        if self.size and self.start:
+            raise ValueError("size: the weights in start fix it")
         if self.network != "fast" and self.teacher:
             raise ValueError("teacher: only the fast network takes one")
         if self.network == "fast" and self.int8:

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from navassist_models.description import INPUT_SIZES, Description
 from navassist_models.errors import InputError
-from navassist_models.networks import build
+from navassist_models.networks import build, deployed
 from navassist_models.networks.alexnet import GRID
 from navassist_models.networks.layers import PointReadout
 from navassist_models.training.batch import Batch
@@ -43,15 +43,8 @@ class Trainer:
         resuming = self._read_progress()
         self.store = PhotoStore(recipe, data, device)
         self.schedule = Schedule(recipe, len(self.store))
-        rows, columns = recipe.size or INPUT_SIZES[recipe.network]
-        self.description = Description(
-            architecture=recipe.network,
-            size=(rows, columns),
-            recordings=self.store.recordings,
-            cell_edges=None if recipe.network == "rs_unet" else self.store.cell_edges(GRID),
-        )
         torch.manual_seed(recipe.seed)
-        self.network = build(self.description, recipe.pretrained and not resuming)
+        self.network, self.description = self._first_network(data, recipe.pretrained and not resuming)
         self.teacher = Teacher(recipe.teacher, device) if recipe.teacher else None
         self._parts = nn.ModuleDict(
             {"network": self.network, "average": copy.deepcopy(self.network).requires_grad_(False)}
@@ -76,6 +69,25 @@ class Trainer:
     def result(self) -> nn.Module:
         """The averaged network."""
         return self._parts["average"].eval()
+
+    def _first_network(self, data: Path, pretrained: bool) -> tuple[nn.Module, Description]:
+        recipe = self.recipe
+        if recipe.start:
+            earlier = deployed.load(data / recipe.start)
+            if earlier.description.architecture != recipe.network:
+                raise InputError(
+                    f"{data / recipe.start}: it is {earlier.description.architecture}, not {recipe.network}"
+                )
+            recordings = tuple(sorted({*earlier.description.recordings, *self.store.recordings}))
+            return earlier.network, earlier.description.model_copy(update={"recordings": recordings})
+        rows, columns = recipe.size or INPUT_SIZES[recipe.network]
+        description = Description(
+            architecture=recipe.network,
+            size=(rows, columns),
+            recordings=self.store.recordings,
+            cell_edges=None if recipe.network == "rs_unet" else self.store.cell_edges(GRID),
+        )
+        return build(description, pretrained), description
 
     def _make_optimiser(self) -> torch.optim.Optimizer:
         groups = [
@@ -141,7 +153,9 @@ class Trainer:
     def batch(self, count: int) -> Batch:
         """Freshly augmented photos."""
         limits = self.recipe.augment
-        batch = views(self.store, self.store.draw(count), self.description.size, limits)
+        # The point's loss compares two views of each photo.
+        chosen = self.store.draw(count, 2 if "point" in self.description.heads else 1)
+        batch = views(self.store, chosen, self.description.size, limits)
         if limits.weather:
             muddy(batch, limits.weather)
         if limits.walls:
@@ -214,6 +228,10 @@ class Trainer:
         pictures = []
         if self.recipe.int8:
             torch.manual_seed(self.recipe.seed)
-            for _ in range(min(24, len(self.store))):
-                pictures += list((self.batch(2).picture * 255).round().byte().permute(0, 2, 3, 1).cpu().numpy())
+            # Augmented pictures would stretch the ranges, and so coarsen the steps for ordinary ones.
+            chosen = torch.multinomial(self.store.odds, min(32, len(self.store)))
+            planes = nn.functional.interpolate(
+                self.store.planes[chosen, :3].float(), self.description.size, mode="bilinear"
+            )
+            pictures = list(planes.round().byte().permute(0, 2, 3, 1).contiguous().cpu().numpy())
         export(self.result, self.description, self.weights, pictures)
