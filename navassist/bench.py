@@ -135,8 +135,7 @@ def time_onnx(path: Path) -> Timing:
         if entry.type not in _DTYPES:
             raise InputError(f"{path}: its input {entry.name} is {entry.type}, not a picture")
         colours_last = entry.shape[-1:] == [3]
-        usual = (*BASELINE_SIZE, 3) if colours_last else (3, *BASELINE_SIZE)
-        usual = (1,) * len(entry.shape) + usual
+        usual = [1] * len(entry.shape) + ([*BASELINE_SIZE, 3] if colours_last else [3, *BASELINE_SIZE])
         shape = [size if isinstance(size, int) else usual[i] for i, size in enumerate(entry.shape, -len(entry.shape))]
         feeds[entry.name] = (rng.random(shape) * (255 if "int" in entry.type else 1)).astype(_DTYPES[entry.type])
     try:

@@ -82,7 +82,7 @@ def export(
     network: nn.Module, description: Description, path: Path, calibration: Sequence[NDArray[np.uint8]] = ()
 ) -> None:
     """Writes `network` to `path`: in int8 when given pictures of its input size to calibrate on, else in floats."""
-    model = _trace(Deployed(copy.deepcopy(network).cpu().to(memory_format=torch.contiguous_format), description))  # type: ignore[call-overload]
+    model = _trace(Deployed(copy.deepcopy(network).cpu().to(memory_format=torch.contiguous_format), description))
     model = _quantised(model, calibration) if calibration else _with_half_weights(model)
     del model.graph.value_info[:]
     helper.set_model_props(model, {METADATA_KEY: description.model_dump_json()})

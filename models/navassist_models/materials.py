@@ -141,7 +141,7 @@ def _hull(face: _Face) -> Field:
 def _blockwork(face: _Face, course_m: float, wobble: float, colour: Field) -> Field:
     tone, joints = face.courses(course_m * face.uniform(1.5, 3.2), course_m, face.uniform(0.008, 0.03), wobble)
     shade = 1 + face.uniform(0.03, 0.18) * tone + 0.08 * face.noise(0.6, 0.6, 4)
-    return _cover(_tint(shade, colour), colour.mean() * face.uniform(0.25, 1.5) * np.ones(3, np.float32), joints)
+    return _cover(_tint(shade, colour), np.full(3, colour.mean() * face.uniform(0.25, 1.5), np.float32), joints)
 
 
 def _brick(face: _Face) -> Field:

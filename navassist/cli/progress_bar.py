@@ -1,10 +1,13 @@
 """A progress bar for work that reports how far it has come. There is none in a pipe."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import TypeVar
 
 from rich.console import Console
 from rich.progress import Progress
+
+Item = TypeVar("Item")
 
 
 @contextmanager
@@ -14,3 +17,11 @@ def progress_bar(description: str) -> Iterator[Callable[[float, float | None], N
     with Progress(console=console, transient=True, refresh_per_second=4, disable=not console.is_terminal) as progress:
         bar = progress.add_task(description, total=None)
         yield lambda done, total: progress.update(bar, completed=done, total=total)
+
+
+def tracked(items: Sequence[Item], description: str) -> Iterator[Item]:
+    """The items, under a bar."""
+    with progress_bar(description) as show:
+        for done, item in enumerate(items):
+            show(done, len(items))
+            yield item

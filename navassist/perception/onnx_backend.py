@@ -23,7 +23,7 @@ class OnnxBackend:
         ]
 
     def __call__(self, picture: NDArray[np.uint8], /) -> dict[str, NDArray[np.float32]]:
-        outputs = {}
+        outputs: dict[str, NDArray[np.float32]] = {}
         for session, description in zip(self._sessions, self.descriptions, strict=True):
             resized: np.ndarray = picture
             for rows, columns in stages(picture.shape[:2], description.size):

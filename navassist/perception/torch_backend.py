@@ -30,7 +30,7 @@ class TorchBackend:
                 # Only the weights: the readout's grid needs more digits than half precision has.
                 for weight in network.parameters():
                     weight.data = weight.data.half()
-                network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+                network.to(memory_format=torch.channels_last)
             # Shows now, and not at the first frame, whether this GPU and this torch work together.
             self(np.zeros((320, 640, 3), np.uint8))
 
@@ -43,7 +43,7 @@ class TorchBackend:
 
     def _forward(self, picture: Tensor) -> dict[str, Tensor]:
         whole = picture[None].permute(0, 3, 1, 2).float()
-        outputs = {}
+        outputs: dict[str, Tensor] = {}
         for network in self._networks:
             resized = whole
             for size in stages(picture.shape[:2], network.description.size):

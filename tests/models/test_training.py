@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 import torch
 import yaml
-from photos import canal_photo, write_photos
 
 from navassist.perception.networks import has_gpu, load_networks
 from navassist_models.errors import InputError
@@ -15,6 +14,7 @@ from navassist_models.training.losses import dice_focal
 from navassist_models.training.recipe import RECIPES, Recipe, load_recipe
 from navassist_models.training.schedule import Schedule
 from navassist_models.training.trainer import Trainer
+from photos import canal_photo, write_photos
 
 CPU = torch.device("cpu")
 DEVICES = ["cpu", pytest.param("cuda", marks=pytest.mark.skipif(not has_gpu(), reason="needs an NVIDIA GPU"))]

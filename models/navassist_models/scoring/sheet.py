@@ -11,7 +11,7 @@ from navassist_models.scoring.measures import MISSED_DEG, Measured, Predict
 
 TILE = (480, 270)
 ACROSS = 4
-KEY = "Orange: land called water.  Blue: water called land.  Yellow ring: the labelled point.  Pink ring: the point found."
+KEY = "Orange: land called water.  Blue: water called land.  Yellow ring: labelled point.  Pink ring: point found."
 
 
 def _caption(text: str, width: int) -> NDArray[np.uint8]:

@@ -61,7 +61,7 @@ class Augmentation(Strict):
     yaw_deg: Degrees = 0
     pitch_deg: Degrees = 0
     roll_deg: Degrees = 0
-    hue_deg: float = Field(10, ge=0, le=180)
+    hue_deg: float = Field(default=10, ge=0, le=180)
     saturation: Share = 0.5
     value: Share = 0.5
     close_ups: Share = 0
@@ -72,7 +72,7 @@ class Augmentation(Strict):
     """The share of photos that have a wall put in; half as many get a post or a floating thing."""
     bows: Share = 0
     """The share of photos that have an own bow put in."""
-    materials: tuple[str, ...] = Field(TRAINING_MATERIALS, min_length=1)
+    materials: tuple[str, ...] = Field(default=TRAINING_MATERIALS, min_length=1)
 
     @model_validator(mode="after")
     def _trains_on_known_materials(self) -> Self:

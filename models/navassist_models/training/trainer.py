@@ -3,7 +3,7 @@
 import copy
 import json
 import time
-from collections.abc import Iterator
+from collections.abc import Generator
 from pathlib import Path
 
 import torch
@@ -200,7 +200,7 @@ class Trainer:
         self.step += 1
         return loss.detach()
 
-    def run(self) -> Iterator[Tensor]:
+    def run(self) -> Generator[Tensor, None, None]:
         """Trains to the end of the schedule, and gives each step's loss. Closing it early also saves a checkpoint."""
         self.network.train()
         live, average = (

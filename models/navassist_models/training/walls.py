@@ -28,10 +28,10 @@ def _bank_face(planes: NDArray[np.uint8], rng: np.random.Generator) -> NDArray[n
     """A real bank with its waterline laid level, or any patch of a dry photo, such as asphalt."""
     water = planes[3] > 127
     rows, columns = water.shape
-    foot = np.where(water.any(0), water.argmax(0) - 2, rows - 1).astype(np.float32)
+    edge = np.where(water.any(0), water.argmax(0) - 2, rows - 1).astype(np.float32)
     span = rng.uniform(0.3, 1) * (columns - 1)
     x = np.linspace(0, span, FACE_SIZE[1]) + rng.uniform(0, columns - 1 - span)
-    foot = np.interp(x, np.arange(columns), cv2.blur(foot[None], (9, 1))[0]).clip(min=24)
+    foot = np.interp(x, np.arange(columns), cv2.blur(edge[None], (9, 1))[0].astype(np.float32)).clip(min=24)
     y = foot - np.linspace(1, 0, FACE_SIZE[0])[:, None] * np.minimum(foot, span / 2)
     maps = np.broadcast_arrays(x.astype(np.float32), y.astype(np.float32))
     picture = np.ascontiguousarray(planes[:3].transpose(1, 2, 0))

@@ -16,7 +16,7 @@ def detect(
 ) -> None:
     """Find the water and the vanishing point in still pictures."""
     from navassist import detect as detecting
-    from navassist.cli.progress import tracked
+    from navassist.cli.progress_bar import tracked
     from navassist.perception.networks import load_networks
     from navassist.voyages.run_folder import require_unused
     from navassist_models.errors import InputError

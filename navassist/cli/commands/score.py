@@ -87,7 +87,7 @@ def score(
     import json
     import tempfile
 
-    from navassist.cli.progress import tracked
+    from navassist.cli.progress_bar import tracked
     from navassist.perception.networks import load_networks
     from navassist_models.errors import InputError
     from navassist_models.labelled import list_photos

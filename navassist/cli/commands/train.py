@@ -26,10 +26,9 @@ def train(
     from contextlib import closing
 
     import torch
-    from rich.console import Console
-    from rich.progress import Progress
 
     from navassist.cli.interrupts import deferred_interrupts
+    from navassist.cli.progress_bar import progress_bar
     from navassist_models.training.recipe import Recipe, load_recipe
     from navassist_models.training.trainer import Trainer
     from navassist_models.yaml_files import validate
@@ -37,23 +36,17 @@ def train(
     given = {key: value for key, value in (("minutes", minutes), ("seed", seed)) if value is not None}
     chosen = validate(Recipe, load_recipe(recipe).model_dump() | given, "options")
     trainer = Trainer(chosen, data, out, torch.device("cuda" if wants_cuda(device) else "cpu"))
-    console = Console(stderr=True, markup=False, highlight=False)
-    console.print(
-        f"{len(trainer.store)} photos on {trainer.device}, from step {trainer.step} of {trainer.schedule.steps}"
-    )
-    with (
-        deferred_interrupts() as interrupts,
-        Progress(console=console, transient=True, disable=not console.is_terminal) as progress,
-        closing(trainer.run()) as steps,
-    ):
-        bar, losses, reported = progress.add_task("Training", total=1), [], int(trainer.progress * 20)
+    print(f"{len(trainer.store)} photos on {trainer.device}, from step {trainer.step} of {trainer.schedule.steps}")
+    with deferred_interrupts() as interrupts, progress_bar("Training") as show, closing(trainer.run()) as steps:
+        losses, reported = [], int(trainer.progress * 20)
         for loss in steps:
             losses.append(loss)
-            progress.update(bar, completed=trainer.progress)
+            show(trainer.progress, 1)
             if int(trainer.progress * 20) > reported:
                 mean = torch.stack(losses).mean()
-                console.print(
-                    f"{trainer.progress:4.0%}  step {trainer.step}  {trainer.elapsed_s:.0f} s  loss {mean:.4f}"
+                print(
+                    f"{trainer.progress:4.0%}  step {trainer.step}  {trainer.elapsed_s:.0f} s  loss {mean:.4f}",
+                    flush=True,
                 )
                 losses, reported = [], int(trainer.progress * 20)
             if interrupts:
