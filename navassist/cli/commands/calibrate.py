@@ -44,7 +44,7 @@ def calibrate(
     from navassist.calibration.inputs import board_photos, given_camera, measured_width
     from navassist.calibration.lens import calibrate_lens
     from navassist.calibration.result import Calibration
-    from navassist.cli.progress import tracked
+    from navassist.cli.progress_bar import tracked
     from navassist.perception.masks import MaskedWater, MaskFolder
     from navassist.perception.networks import load_networks
     from navassist.voyages.run_folder import require_unused
