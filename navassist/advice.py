@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields
 from typing import Any, Literal, Self
 
 Status = Literal["ok", "degraded", "blind"]
+Mode = Literal["channel", "monitor", "berth"]
 Guidance = Literal["channel", "bank", "berth", "none"]
 Side = Literal["port", "starboard", "astern", "ahead"]
 
@@ -16,6 +17,8 @@ class Alert:
     id: str
     priority: Literal["caution", "warning", "alarm"]
     text: str
+    acknowledged: bool = False
+    """Someone has seen it. That lapses if it grows graver."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +29,7 @@ class Advice:
     """Seconds from the first frame."""
     frame: int
     status: Status
+    mode: Mode = "channel"
     latitude_deg: float | None = None
     longitude_deg: float | None = None
     heading_deg: float | None = None
@@ -48,11 +52,18 @@ class Advice:
     starboard_sigma_m: float | None = None
     ahead_sigma_m: float | None = None
     clearance_m: float | None = None
+    """From the hull to the nearest seen or remembered shore."""
     clearance_min_m: float | None = None
+    """Its 99 % lower bound."""
     unseen: tuple[Side, ...] | None = None
+    """The sides where the water near the hull is unknown, and which the clearance does not speak for."""
     closing_speed_mps: float | None = None
+    """On the nearest shore; negative when drawing away."""
     time_to_contact_s: float | None = None
     max_speed_mps: float | None = None
+    """From which the boat can still stop in water that it has seen."""
+    quay_angle_deg: float | None = None
+    """In berth mode, how far the hull is from lying as it should: parallel, or square."""
     alerts: tuple[Alert, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
@@ -81,5 +92,7 @@ def _plain(value: Any, decimals: int) -> Any:
     if isinstance(value, tuple):
         return [_plain(item, decimals) for item in value]
     if isinstance(value, Alert):
-        return {"id": value.id, "priority": value.priority, "text": value.text}
+        return {"id": value.id, "priority": value.priority, "text": value.text} | (
+            {"acknowledged": True} if value.acknowledged else {}
+        )
     return value

@@ -1,36 +1,39 @@
 """The step: a frame and its telemetry in, advice out."""
 
 import math
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from navassist.advice import Advice, Alert
+from navassist.advice import Advice, Alert, Mode, Status
 from navassist.frame import Frame, Telemetry
-from navassist.geometry.attitude import AttitudeTracker
+from navassist.geometry.attitude import Attitude, AttitudeTracker
 from navassist.geometry.camera import Camera
 from navassist.geometry.shore import Shore, measure_shore
 from navassist.geometry.waterline import Waterline, WaterlineFinder
 from navassist.guidance.channel import Channel, ChannelTracker
-from navassist.guidance.pilot import Pilot, Pilotage
+from navassist.guidance.pilot import Pilotage
 from navassist.guidance.scan import scan_waterline
+from navassist.navigator import Navigator
 from navassist.perception.percept import Percept, Perception
+from navassist.safety import alerts
+from navassist.safety.alerts import AlertBoard
+from navassist.safety.mist import MistWatch
+from navassist.safety.picture import Look, PictureWatch
+from navassist.safety.telemetry_screen import TelemetryScreen
 from navassist.settings import Settings
 from navassist.vessel import Vessel
 from navassist_models.errors import InputError
+from navassist_models.yaml_files import validate
 
 # After a gap this long, the frames may be another voyage's, and nothing is carried over.
 FORGET_AFTER_S = 60.0
 _NO_WATER_SHARE = 0.005
 _LITTLE_WATER_SHARE = 0.05
-
-_NO_PICTURE = Alert("no_picture", "alarm", "No picture from the camera")
-_NO_WATER = Alert("no_water", "alarm", "No water in view")
-_LITTLE_WATER = Alert("little_water", "warning", "Hardly any water in view")
-_NO_EDGE = Alert("no_edge", "caution", "Neither shore nor horizon in view")
-_BLOCKED = Alert("blocked_ahead", "caution", "Something ahead is too near to range (own bow? set bow_outline_px)")
-_POINT_LOST = Alert("point_lost", "caution", "The channel's direction is predicted, not seen")
+# While degraded, only this share of the water that seems free is counted on for stopping.
+_DEGRADED_ROOM = 0.5
 
 
 class Assistant:
@@ -40,7 +43,8 @@ class Assistant:
     `vessel` is a `Vessel`, a built-in one's name or the path of a vessel file; without one, no speed but 0 is advised.
     `perception` takes the place of the networks that `models` and `device` name.
 
-    `step` calls the stages `perceive`, `find_shore`, `track_channel`, `guide` and `advise`, which a benchmark can wrap.
+    `step` calls the stages `check_picture`, `perceive`, `find_shore`, `track_channel`, `guide` and `advise`, which a
+    benchmark can wrap.
     """
 
     def __init__(
@@ -65,7 +69,11 @@ class Assistant:
         """The last frame's shore in the picture; None when blind."""
         self.shore: Shore | None = None
         """The last frame's shore on the water; None when blind, or without a field of view, height or pitch."""
-        self._sized = self.camera
+        self.attitude: Attitude | None = None
+        """The camera's in the last frame; None when blind, or without a field of view or pitch."""
+        self.frame_camera = self.camera
+        """The camera in the pixels of the last picture."""
+        self._berth_from_s = self.settings.berth_from_s
         self._finder: WaterlineFinder | None = None
         self._frames = 0
         self._first_s = self._last_s = 0.0
@@ -76,52 +84,81 @@ class Assistant:
         """The camera's pitch in use: the camera's own, or else the estimate from the banks so far."""
         return _degrees(self._attitude.pitch_rad)
 
+    @property
+    def has_metres(self) -> bool:
+        """Whether the camera's field of view, height and pitch are all known by now."""
+        return self.camera.has_field_of_view and None not in (self.camera.height_m, self._attitude.pitch_rad)
+
+    def acknowledge(self, alert_id: str | None = None) -> tuple[str, ...]:
+        """Marks one alert that is up, or all of them, as seen from the next advice on. Gives the ids that it marked."""
+        return self._board.acknowledge(alert_id)
+
+    def set_mode(self, mode: Mode, berth: str | None = None) -> None:
+        """Changes the mode from the next step on, and keeps the shore's memory. Entering `berth` chooses a quay anew.
+
+        `berth` is `auto`, `port`, `starboard` or `bow`; by default, as the settings have it.
+        """
+        changes = {"mode": mode, "berth": berth or self.settings.berth}
+        self.settings = validate(Settings, self.settings.model_dump() | changes, "set_mode")
+        self._berth_from_s = None
+        self.navigator.start_mode(self.settings)
+
     def step(self, frame: Frame, telemetry: Telemetry | None = None) -> Advice:
         """The advice for one frame. Frames come in order of time, and `telemetry` is the hull's state at that time."""
-        telemetry = _known(telemetry)
-        self._move_to(frame, telemetry)
-        self.waterline = self.shore = None
-        channel = Channel()
-        if frame.image is not None:
+        frame = replace(frame, t_s=float(frame.t_s))
+        telemetry = self._move_to(frame, _known(telemetry))
+        self.waterline = self.shore = self.attitude = None
+        look, channel = self.check_picture(frame), None
+        if look.fault is None and not self.navigator.quay_hides_water():
             percept = self.perceive(frame)
             self.waterline, self.shore = self.find_shore(percept)
             if self.waterline is not None:
                 channel = self.track_channel(percept)
-        advice = self.advise(frame, telemetry, channel, self.guide(frame, telemetry, channel))
+        doubts = self._doubts(look, channel)
+        if channel is None and alerts.WALL_FILLS_VIEW in doubts:
+            channel = Channel()
+        advice = self.advise(telemetry, channel, doubts, self.guide(look, channel))
         self._frames += 1
         return advice
+
+    def check_picture(self, frame: Frame) -> Look:
+        return self._pictures(frame.image, frame.t_s - self._first_s)
 
     def perceive(self, frame: Frame) -> Percept:
         return self.perception(frame)
 
     def find_shore(self, percept: Percept) -> tuple[Waterline | None, Shore | None]:
         if self._finder is None or self._finder.shape != percept.water_logits.shape:
-            self._finder = WaterlineFinder(self._sized, percept.water_logits.shape)
+            self._finder = WaterlineFinder(self.frame_camera, percept.water_logits.shape)
         waterline = self._finder(percept.water_logits)
         if waterline.water_share < _NO_WATER_SHARE:
             return None, None
-        return waterline, measure_shore(waterline, self._sized, self._attitude, self.settings)
+        self._attitude.observe(waterline, self.frame_camera, percept.vanishing_point)
+        if (pitch_rad := self._attitude.pitch_rad) is None or not self.camera.has_field_of_view:
+            return waterline, None
+        self.attitude = self._attitude.at_pitch(pitch_rad)
+        return waterline, measure_shore(waterline, self.frame_camera, self.attitude, self.settings)
 
     def track_channel(self, percept: Percept) -> Channel:
-        return self._channel.update(percept.vanishing_point, self._sized, self._attitude)
+        return self._channel.update(percept.vanishing_point, self.frame_camera, self._attitude)
 
-    def guide(self, frame: Frame, telemetry: Telemetry, channel: Channel) -> Pilotage:
-        scan = None
-        if self.waterline and self.shore and (pitch_rad := self._attitude.pitch_rad) is not None:
-            attitude = self._attitude.at_pitch(pitch_rad)
-            scan = scan_waterline(self.waterline, self._sized, attitude, self.settings.edge_noise_px)
-        return self.pilot.advise(frame.t_s - self._first_s, telemetry, channel if self.waterline else None, scan)
+    def guide(self, look: Look, channel: Channel | None) -> Pilotage:
+        if not (self.waterline and self.shore and self.attitude):
+            return self.navigator.advise(channel, None)
+        scan = scan_waterline(self.waterline, self.frame_camera, self.attitude, self.settings.edge_noise_px)
+        return self.navigator.advise(channel, scan, (self.shore.port, self.shore.starboard), repeated=look.repeated)
 
-    def advise(self, frame: Frame, telemetry: Telemetry, channel: Channel, pilotage: Pilotage) -> Advice:
-        alerts = self._alerts(frame, channel)
-        shore = self.shore
-        port = shore.port.distance if shore and shore.port else None
-        starboard = shore.starboard.distance if shore and shore.starboard else None
+    def advise(self, telemetry: Telemetry, channel: Channel | None, doubts: list[Alert], pilotage: Pilotage) -> Advice:
+        t_s, shore, outlook = self._last_s - self._first_s, self.shore, self.navigator.outlook
+        status: Status = "blind" if channel is None else "degraded" if doubts else "ok"
+        channel, quay = channel or Channel(), self.navigator.berthing.quay
+        port, starboard = self.navigator.port, self.navigator.starboard
         ahead = shore.ahead if shore else None
-        return Advice(
-            t_s=float(frame.t_s - self._first_s),
+        advice = Advice(
+            t_s=t_s,
             frame=self._frames,
-            status="blind" if self.waterline is None else "degraded" if alerts else "ok",
+            status=status,
+            mode=self.settings.mode,
             latitude_deg=telemetry.latitude_deg,
             longitude_deg=telemetry.longitude_deg,
             heading_deg=None if telemetry.heading_deg is None else telemetry.heading_deg % 360,
@@ -138,22 +175,50 @@ class Assistant:
             port_sigma_m=port.sigma_m if port else None,
             starboard_sigma_m=starboard.sigma_m if starboard else None,
             ahead_sigma_m=ahead.sigma_m if ahead else None,
-            alerts=alerts + pilotage.alerts,
+            closing_speed_mps=outlook.closing_mps,
+            quay_angle_deg=math.degrees(abs(quay.angle_rad)) if quay else None,
+            alerts=self._board.update(t_s, (*doubts, *pilotage.alerts)),
+            **self._of_hull(status),
         )
+        if advice.max_speed_mps is not None and status != "ok" and advice.mode == "channel" and pilotage.speed_mps:
+            return replace(advice, advised_speed_mps=min(pilotage.speed_mps, advice.max_speed_mps))
+        return advice
 
-    def _alerts(self, frame: Frame, channel: Channel) -> tuple[Alert, ...]:
-        if self.waterline is None:
-            return (_NO_PICTURE if frame.image is None else _NO_WATER,)
-        raised = {
-            _LITTLE_WATER: self.waterline.water_share < _LITTLE_WATER_SHARE,
-            _NO_EDGE: not len(self.waterline.pixels),
-            _BLOCKED: self.shore and self.shore.blocked_ahead,
-            _POINT_LOST: (channel.age_s or 0.0) > self.settings.point_expiry_s / 2,
+    def _of_hull(self, status: Status) -> dict[str, Any]:
+        """The fields that need both a vessel and metres."""
+        outlook = self.navigator.outlook
+        if self.vessel is None or not self.has_metres:
+            return {}
+        room_m = min(outlook.room_m, self._mist.view_m) * (1 if status == "ok" else _DEGRADED_ROOM)
+        return {
+            "clearance_m": outlook.gap.value_m if outlook.gap else None,
+            "clearance_min_m": outlook.gap.least_m if outlook.gap else None,
+            "unseen": outlook.unseen,
+            "time_to_contact_s": outlook.contact_s,
+            "max_speed_mps": self.vessel.stoppable_speed_mps(room_m),
         }
-        return tuple(alert for alert, holds in raised.items() if holds)
 
-    def _move_to(self, frame: Frame, telemetry: Telemetry) -> None:
-        """Checks the frame, and brings the camera and the trackers to its size and time."""
+    def _doubts(self, look: Look, channel: Channel | None) -> list[Alert]:
+        """Why this frame is blind or degraded."""
+        waterline, shore = self.waterline, self.shore
+        stale = self._screen.stale + ["attitude"] * self._attitude.imu_failed
+        doubts = [alerts.about(alerts.STALE_TELEMETRY, stale)] if stale else []
+        doubts += [alerts.CAMERA_KNOCKED] * self._attitude.knocked
+        if waterline is None or channel is None:
+            explained = (look.fault is None or look.featureless) and self.navigator.wall_fills_view()
+            return [alerts.WALL_FILLS_VIEW if explained else alerts.BLIND[look.fault or "no_water"], *doubts]
+        crowded = [alerts.LITTLE_WATER] * (waterline.water_share < _LITTLE_WATER_SHARE)
+        crowded += [alerts.BLOCKED_AHEAD] * bool(shore and shore.blocked_ahead)
+        crowded += [alerts.NO_EDGE] * (not len(waterline.pixels))
+        if crowded:
+            doubts += [alerts.WALL_FILLS_VIEW] if self.navigator.wall_fills_view() else crowded
+        elif look.grey is not None:
+            self._mist.update(self._last_s, look.grey, waterline, self.frame_camera, self.attitude)
+        point_lost = self.settings.mode == "channel" and (channel.age_s or 0.0) > self.settings.point_expiry_s / 2
+        return doubts + [alerts.MIST] * self._mist.misty + [alerts.POINT_LOST] * point_lost
+
+    def _move_to(self, frame: Frame, telemetry: Telemetry) -> Telemetry:
+        """Checks the frame, and brings the camera and the trackers to its size and time. Gives the sound telemetry."""
         if not math.isfinite(frame.t_s) or (self._frames and frame.t_s < self._last_s):
             raise InputError(f"frame {self._frames}: its time, {frame.t_s} s, does not follow {self._last_s} s")
         if (image := frame.image) is not None:
@@ -164,8 +229,8 @@ class Assistant:
                 or not image.size
             ):
                 raise InputError(f"frame {self._frames}: the picture must be rows x columns x 3 of uint8, in BGR order")
-            if (size := image.shape[1::-1]) != (self._sized.width, self._sized.height):
-                self._sized, self._finder = self.camera.for_frame(*size), None
+            if (size := image.shape[1::-1]) != (self.frame_camera.width, self.frame_camera.height):
+                self.frame_camera, self._finder = self.camera.for_frame(*size), None
         if not self._frames:
             self._first_s = frame.t_s
         elif frame.t_s - self._last_s >= FORGET_AFTER_S:
@@ -173,14 +238,21 @@ class Assistant:
         self._last_s = frame.t_s
         # Counted from the first frame, so that the advice does not depend on where a clock began.
         t_s = frame.t_s - self._first_s
+        if self._berth_from_s is not None and t_s >= self._berth_from_s:
+            self.set_mode("berth")
+        telemetry = self._screen(t_s, telemetry)
+        self.navigator.move(t_s, telemetry)
         usable = telemetry if self.camera.has_field_of_view else Telemetry()
         self._attitude.follow(t_s, usable)
         self._channel.predict(t_s, usable.yaw_rate_dps)
+        return telemetry
 
     def _forget(self) -> None:
         self._attitude = AttitudeTracker(self.camera, self.settings)
         self._channel = ChannelTracker(self.settings)
-        self.pilot = Pilot(self.vessel, self.settings, self.camera.latency_s)
+        self._pictures, self._mist, self._screen = PictureWatch(), MistWatch(), TelemetryScreen()
+        self._board = AlertBoard()
+        self.navigator = Navigator(self.vessel, self.settings, self.camera.latency_s, self._board)
 
 
 def _known(telemetry: Telemetry | None) -> Telemetry:

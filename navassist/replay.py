@@ -61,8 +61,8 @@ def replay(
     perception = MaskedWater(mask_folder, networks) if mask_folder else networks
     assistant = Assistant(camera, vessel, perception=perception, settings=settings)
     notes = voyage.notes + _camera_notes(camera, built_in=voyage.camera is usvinland.CAMERA and not camera_name)
-    if vessel is None and camera.height_m is not None and settings.mode != "monitor":
-        notes.append("No vessel, so no advised speed but a stop. Set --vessel.")
+    if vessel is None and camera.height_m is not None:
+        notes.append("No vessel, so no hull clearance, stopping speed, or advised speed but a stop. Set --vessel.")
     if voyage.models not in (None, networks.hashes):
         notes.append("This run was recorded with another perception, so the advice will differ. See --models.")
 
@@ -75,15 +75,16 @@ def replay(
             settings=settings.model_dump(),
             models=networks.hashes,
             device=networks.device,
-            camera=camera.model_dump(mode="json", exclude_none=True),
-            vessel=vessel and vessel.model_dump(mode="json", exclude_none=True),
+            camera=camera,
+            vessel=vessel,
             masks=masks and str(masks.absolute()),
             notes=notes,
         ) as run:
             run.results |= {"unreadable_frames": 0, "problems": [], "notes": notes}
             try:
                 for advice, telemetry, problem in chain(opening, steps):
-                    run.write(advice, telemetry)
+                    # The assistant has moved on from the unreadable frames that may open a voyage.
+                    run.write(advice, telemetry, assistant if advice.frame >= len(opening) - 1 else None)
                     if problem:
                         run.results["unreadable_frames"] += 1
                         run.results["problems"] = [*run.results["problems"], problem][:_LISTED_PROBLEMS]
@@ -94,6 +95,11 @@ def replay(
                 run.results["problems"].append(str(error))
                 raise InputError(f"{error}. The first {run.summary.frames} frames are in {out}") from None
             notes += _pitch_notes(assistant)
+            if assistant.has_metres and not assistant.navigator.motion.reckoned:
+                notes.append(
+                    "No speed and heading, so the shore is not remembered, and what is abeam or astern is unknown. "
+                    "Set --telemetry, with --set stated_speed_mps=V if it has only a heading or yaw rate."
+                )
     return run.totals
 
 

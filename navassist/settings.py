@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from pydantic import Field, field_validator
 
+from navassist.advice import Mode
 from navassist_models.errors import InputError
 from navassist_models.yaml_files import Strict, read_mapping, validate
 
@@ -16,8 +17,8 @@ _LANE = re.compile(r"cent(?:re|er)|(port|starboard)(?::(\d{1,3}(?:\.\d*)?))?")
 class Settings(Strict):
     """The keys of `--settings FILE` and `--set key=value`. Each noise is a standard deviation."""
 
-    mode: Literal["channel", "monitor"] = "channel"
-    """`monitor` gives distances and alerts, and no steering."""
+    mode: Mode = "channel"
+    """`monitor` gives distances and alerts, and no steering. `berth` steers to a quay."""
     lane: str = "centre"
     """`centre`; `port` or `starboard`, the middle of that half; or metres from that bank, as in `starboard:3`."""
     steering: Literal["lane", "point", "raw_point"] = "lane"
@@ -32,8 +33,27 @@ class Settings(Strict):
     """The gap wanted between the hull and what it passes."""
     stop_short_m: float = Field(default=2.5, ge=0, le=100)
     """The gap wanted ahead of the bow after a stop."""
-    alert_range_m: float = Field(default=5.0, gt=0, le=200)
-    """In monitor mode, shore nearer to the camera than this raises an alert."""
+
+    alert_range_m: float | None = Field(default=None, gt=0, le=200)
+    """Shore that may be nearer than this raises an alert. None suits the mode, and whether there is a vessel."""
+    warning_lead_s: float = Field(default=1.8, ge=0, le=60)
+    """How long before the last moment to stop a warning comes."""
+    berth: Literal["auto", "port", "starboard", "bow"] = "auto"
+    """Which part of the hull is to lie against the quay."""
+    berth_from_s: float | None = Field(default=None, ge=0)
+    """When berth mode is entered by itself, in seconds from the first frame."""
+    berth_gap_m: float = Field(default=0.27, ge=0, le=20)
+    berth_angle_deg: float = Field(default=25.0, gt=0, le=60)
+    """The steepest approach that is advised side-on."""
+    berth_speed_mps: float = Field(default=0.15, gt=0, le=2)
+    """The fastest that the hull may close on the quay at the end."""
+
+    stated_speed_mps: float | None = Field(default=None, ge=0, le=50)
+    """The boat's speed, for when telemetry has a yaw rate or a heading but no GNSS."""
+    heading_noise_deg: float = Field(default=0.6, ge=0, le=45)
+    """The lasting error of the heading."""
+    drift_mps: float = Field(default=0.005, ge=0, le=1)
+    """How fast a place that is reckoned from GNSS velocity and position goes astray."""
 
     point_noise_deg: float = Field(default=0.5, gt=0, le=90)
     """The least error of a vanishing point."""

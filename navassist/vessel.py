@@ -125,7 +125,17 @@ class Vessel(Strict):
     def half_beam_m(self) -> float:
         return max(abs(starboard) for _, starboard in self.outline_m)
 
-    def stoppable_speed_mps(self, room_m: float) -> float:
-        """The highest speed from which the boat stops within `room_m`, its reaction included."""
-        lost_mps = self.deceleration_mps2 * self.reaction_s
+    def stopping_m(self, speed_mps: float) -> float:
+        """How far the boat runs from the advice to stop."""
+        return speed_mps * (self.reaction_s + speed_mps / (2 * self.deceleration_mps2))
+
+    def stoppable_speed_mps(self, room_m: float, spare_s: float = 0.0) -> float:
+        """The highest speed from which the boat stops within `room_m`, after its reaction and `spare_s` more."""
+        lost_mps = self.deceleration_mps2 * (self.reaction_s + spare_s)
         return math.sqrt(lost_mps**2 + 2 * self.deceleration_mps2 * max(room_m, 0.0)) - lost_mps
+
+
+SMALL_BOAT = Vessel(
+    outline_m=((0.5, -0.5), (0.5, 0.5), (-0.5, 0.5), (-0.5, -0.5)), camera_m=(0, 0), deceleration_mps2=0.5
+)
+"""What steering and alerts allow for when no vessel is given. No clearance or speed is ever reported from it."""

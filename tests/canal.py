@@ -76,11 +76,13 @@ class Shown:
         return Percept(np.where(self.mask, 1, -1).astype(np.float32), self.point)
 
 
-def blank(camera, t_s=0.0):
-    return Frame(np.zeros((camera.height, camera.width, 3), np.uint8), t_s)
+def scenery(camera, t_s=0.0):
+    """A frame that passes for a live picture, and shows nothing in particular."""
+    patches = np.random.default_rng(round(1000 * t_s)).integers(40, 200, (12, 21, 3), np.uint8)
+    return Frame(cv2.resize(patches, (camera.width, camera.height), interpolation=cv2.INTER_NEAREST), t_s)
 
 
 def advise(camera, mask, telemetry=None, point=None, **settings):
     return Assistant(camera, perception=Shown(mask, point), settings=Settings(**settings)).step(
-        blank(camera), telemetry
+        scenery(camera), telemetry
     )

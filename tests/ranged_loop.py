@@ -9,8 +9,8 @@ import shapely
 
 from navassist import Advice, Telemetry
 from navassist.guidance.channel import Channel
-from navassist.guidance.pilot import Pilot
 from navassist.guidance.scan import Scan
+from navassist.navigator import Navigator
 from navassist_sim import Scenario, Simulation
 from navassist_sim.metrics import Scorecard
 
@@ -21,16 +21,20 @@ NEAR_M = 1.8
 
 def scan_of(ranges_m):
     """What the reference rig would make of the ranges along `RAYS`."""
-    return Scan(
-        RAYS, 1 / np.maximum(ranges_m, NEAR_M), np.zeros(len(RAYS), bool), 1.0, NEAR_M, PIXEL_RAD, math.radians(0.2)
-    )
+    dips, nowhere, tilt_rad = 1 / np.maximum(ranges_m, NEAR_M), np.zeros(len(RAYS), bool), math.radians(0.2)
+    return Scan(RAYS, dips, nowhere, 1.0, NEAR_M, PIXEL_RAD, tilt_rad, np.full(len(RAYS), 1.2 * tilt_rad), nowhere)
+
+
+def pilotage(navigator, t_s, telemetry, scan, channel=None):
+    navigator.move(t_s, telemetry)
+    return navigator.advise(channel or Channel(), scan)
 
 
 def sail(name, changes=(), *, point=True, telemetry=True, wrong_patches=False):
     """A run's figures, and each frame's truth and pilotage. The edge is a pixel out, the point half a degree."""
-    scenario = Scenario.load(name, {"dropouts": [{"sensor": "camera"}], "duration_s": 45, **dict(changes)})
+    scenario = Scenario.load(name, {"faults": [{"sensor": "camera"}], "duration_s": 45, **dict(changes)})
     simulation, rng = Simulation(scenario), np.random.default_rng(0)
-    pilot, card, frames = Pilot(simulation.vessel, scenario.settings), Scorecard(), []
+    navigator, card, frames = Navigator(simulation.vessel, scenario.settings), Scorecard(), []
     rings = [shapely.get_coordinates(ring) @ (1j, 1) for ring in shapely.get_rings(simulation.world.water)]
     starts, legs = np.concatenate([ring[:-1] for ring in rings]), np.concatenate([np.diff(ring) for ring in rings])
     seen = simulation.reset()
@@ -49,7 +53,9 @@ def sail(name, changes=(), *, point=True, telemetry=True, wrong_patches=False):
         if point and truth.bearing_deg is not None and abs(truth.bearing_deg) < 36:
             bearing_rad = math.radians(truth.bearing_deg + 0.7 * math.sin(truth.t_s))
         channel = Channel(bearing_rad=bearing_rad, raw_bearing_rad=bearing_rad)
-        said = pilot.advise(truth.t_s, seen.telemetry if telemetry else Telemetry(), channel, replace(scan, dips=dips))
+        said = pilotage(
+            navigator, truth.t_s, seen.telemetry if telemetry else Telemetry(), replace(scan, dips=dips), channel
+        )
         bearing_deg, steer_deg = (
             None if rad is None else math.degrees(rad) for rad in (said.bearing_rad, said.steer_rad)
         )

@@ -15,7 +15,8 @@ VesselName = Annotated[
     str | None, typer.Option("--vessel", metavar="otter|blueboat|launch|FILE", help="The boat's hull and handling.")
 ]
 Mode = Annotated[
-    str | None, typer.Option(metavar="channel|monitor", help="Hold a lane, or give only distances and alerts.")
+    str | None,
+    typer.Option(metavar="channel|monitor|berth", help="Hold a lane, give only distances and alerts, or berth."),
 ]
 Lane = Annotated[
     str | None,

@@ -113,13 +113,13 @@ class StepFinder:
         port_rad, starboard_rad = meeting.slopes_rad
         turned_rad = math.nan if turned_rad is None else turned_rad
         lean_rad, mean_rad = (port_rad - starboard_rad) / 2, (port_rad + starboard_rad) / 2
-        frames.append((t_s, lean_rad, mean_rad, meeting.bearing_rad + turned_rad, turned_rad))
+        frames.append((t_s, lean_rad, mean_rad, meeting.bearing_rad + turned_rad, turned_rad, roll_variance))
         if len(frames) < 2 * _STEP_FRAMES or t_s - frames[0][0] > _LOST_AFTER_S:
             return False
-        _, leans, means, directions, turns = zip(*frames, strict=True)
-        # Waves that no IMU takes out look like a step when frames are missed.
+        _, leans, means, directions, turns, variances = zip(*frames, strict=True)
+        # Waves that no IMU takes out look like a step when frames are missed, or when the IMU comes back.
         roll_rad = _step(
-            leans, max(_LEAST_ROLL_STEP_RAD, _LEAST_ROLL_STEP_SHARE * mean_rad, 4 * math.sqrt(roll_variance))
+            leans, max(_LEAST_ROLL_STEP_RAD, _LEAST_ROLL_STEP_SHARE * mean_rad, 4 * math.sqrt(max(variances)))
         )
         yaw_rad = -_step(directions, _LEAST_YAW_STEP_RAD)
         # A knock leaves the mean slope alone, where another bank does not. And a step may be the gyro's own.

@@ -23,6 +23,8 @@ Array = NDArray[np.float64]
 
 # Scaling a picture rounds its size to even pixels, which changes its aspect by up to this share.
 ASPECT_TOLERANCE = 0.01
+# For a camera file that does not say: a tape measure, and a boat whose load varies.
+USUAL_HEIGHT_ERROR = 0.02
 _AHEAD_FROM_CAMERA = np.array([[0.0, 0.0, 1.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]])
 _UNDISTORT_UNTIL = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 100, 0.002)
 
@@ -108,6 +110,11 @@ class Camera(Strict):
     @property
     def has_field_of_view(self) -> bool:
         return self.fx is not None or self.hfov_deg is not None
+
+    @property
+    def height_error(self) -> float:
+        """The deviation of the height, as a share of it."""
+        return USUAL_HEIGHT_ERROR if self.height_sigma_m is None else self.height_sigma_m / self._height_m()
 
     def for_frame(self, width: int, height: int) -> Self:
         """This camera in the pixels of a frame of that size. Another aspect is refused: it may have been cropped."""

@@ -7,9 +7,9 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from navassist.geometry.attitude import Attitude, AttitudeTracker
+from navassist.geometry.attitude import Attitude
 from navassist.geometry.camera import Array, Camera
-from navassist.geometry.curves import MIN_POINTS, Curve, fit_curves
+from navassist.geometry.curves import Curve, fit_curves
 from navassist.geometry.waterline import Waterline
 from navassist.settings import Settings
 
@@ -67,34 +67,23 @@ class Shore:
         return shapely.MultiLineString([run if len(run) > 1 else run[[0, 0]] for run in runs if len(run)])
 
 
-def measure_shore(waterline: Waterline, camera: Camera, tracker: AttitudeTracker, settings: Settings) -> Shore | None:
-    """Projects a waterline onto the water. None while the field of view, height or pitch is unknown."""
+def measure_shore(waterline: Waterline, camera: Camera, attitude: Attitude, settings: Settings) -> Shore | None:
+    """Projects a waterline onto the water. None while the field of view or height is unknown."""
     if camera.height_m is None or camera.width is None or not camera.has_field_of_view:
         return None
     height_m, focal_px = camera.height_m, camera.matrix[1, 1]
     pixel_rad = max(waterline.step_px, camera.width / 640) / focal_px
     rays = camera.rays(waterline.pixels)
 
-    if tracker.pitch_rad is None and np.count_nonzero(finite := np.isfinite(rays[:, 0])) >= MIN_POINTS:
-        # A straight bank is straight under any pitch, so one that has all the water below the horizon will do to start.
-        heights = rays[finite] @ tracker.at_pitch(0.0).level_from_camera[2]
-        guess = tracker.at_pitch(tracker.pitch_that_levels(rays[finite][heights.argmin()]) + 3 * pixel_rad)
-        tracker.learn_pitch(fit_curves(*_polar(rays, guess), pixel_rad, height_m), rays, guess)
-    if tracker.pitch_rad is None:
-        return None
-
-    attitude = tracker.at_pitch(tracker.pitch_rad)
     bearing_rad, dip = _polar(rays, attitude)
     curves = fit_curves(bearing_rad, dip, pixel_rad, height_m)
-    if camera.pitch_deg is None:
-        tracker.learn_pitch(curves, rays, attitude)
 
     edge_rad = settings.edge_noise_px * camera.width / 640 / focal_px
     dip_sigma = np.hypot(edge_rad, attitude.dip_sigma(bearing_rad)) * (1 + dip * dip)
     ranged = dip * settings.max_range_error > dip_sigma
     dip = np.where(dip > 1e-6, dip, np.nan)
     range_m = height_m / dip
-    height_error = (camera.height_sigma_m or 0.0) / height_m
+    height_error = camera.height_error
     sigma_m = range_m * np.hypot(dip_sigma / dip, height_error)
     points_m = np.array([range_m * np.cos(bearing_rad), range_m * np.sin(bearing_rad)]).T
 

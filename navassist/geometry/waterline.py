@@ -1,7 +1,7 @@
 """The shoreline in the picture, from water logits."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
@@ -11,10 +11,16 @@ from navassist.geometry.camera import Array, Camera
 
 # Ranges come from the rows. More columns than this add time, not accuracy.
 MAX_COLUMNS = 320
-# Both are shares of the picture's height. Land along the bottom that is thinner than the first is no obstacle, and the
-# second is how far the bow's edge in a mask may stray from its outline.
-_RAGGED_BORDER = 0.04
+# Both are shares of the picture's height. Land along the bottom is an obstacle if it is in each of these rows, and the
+# margin is how far the bow's edge in a mask may stray from its outline.
+_BORDER_ROWS = np.array([[0.02], [0.04], [0.06]])
 _BOW_MARGIN = 0.01
+# Shares of the camera's height. What does not reach the second is not shore.
+_HEIGHTS = np.array([[0.07], [0.14]])
+# Of the water behind it, a solid thing hides at least this share.
+_SOLID = 0.3
+# Of the surest water in the picture.
+_SURE = 0.25
 _LAPLACIAN = np.array([[-1, -1, -1], [-1, 8, -1], [-1, -1, -1]], np.float32)
 
 
@@ -39,6 +45,8 @@ class Waterline:
     step_px: float
     """The height of one row of logits."""
     water_share: float
+    islands: NDArray[np.bool_] = field(default_factory=lambda: np.empty(0, bool))
+    """Where it is a low thing with water beyond: a small buoy, or a patch of reflection."""
 
 
 class WaterlineFinder:
@@ -59,7 +67,9 @@ class WaterlineFinder:
             bow[:] = cv2.dilate(bow, np.ones((margin, margin), np.uint8))
         self._in_view = np.ascontiguousarray(1 - self._upright(bow))
         rows = len(self._in_view)
-        self._nearest_rows = rows - 1 - self._in_view[::-1].argmax(axis=0) - math.ceil(_RAGGED_BORDER * rows)
+        self._nearest_rows = (
+            rows - 1 - self._in_view[::-1].argmax(axis=0) - np.ceil(_BORDER_ROWS * rows).astype(np.intp)
+        )
 
     def __call__(self, logits: NDArray[np.float32]) -> Waterline:
         logits = self._upright(logits)
@@ -69,8 +79,21 @@ class WaterlineFinder:
         # Of all the shore, only edges with land above them lie on the water: a post's sides and top do not.
         above, columns = np.divmod(np.flatnonzero(shore[1:] != 0), water.shape[1])
         facing = water[above, columns] == 0
-        lowest = np.full(water.shape[1], -1)
-        np.maximum.at(lowest, columns[facing], above[facing])
+        above, columns = above[facing], columns[facing]
+        highest = np.full(water.shape[1], len(water))
+        np.minimum.at(highest, columns, above)
+        standing = solid = above == highest[columns]
+        if not solid.all():
+            # What stands in the water hides a share of the water behind it, even where a network shreds it. Litter
+            # hides next to none, and a network is unsure of the specks that it finds in reflections.
+            far, sums = highest[columns], cv2.integral(water)
+            wet = sums[above + 1, columns + 1] - sums[above + 1, columns] - sums[far, columns + 1] + sums[far, columns]
+            solid = wet <= (1 - _SOLID) * (above - far)
+            inside = logits[above - (_HEIGHTS * (above - far)).astype(np.intp), columns]
+            standing = solid | (inside.max(axis=0) <= 0) & (inside.min(axis=0) < -_SURE * logits[::4, ::4].max())
+        lowest, lowest_solid = np.full((2, water.shape[1]), -1)
+        np.maximum.at(lowest, columns[standing], above[standing])
+        np.maximum.at(lowest_solid, columns[solid], above[solid])
         columns = np.flatnonzero(lowest >= 0)
         rows = lowest[columns]
 
@@ -82,7 +105,8 @@ class WaterlineFinder:
         return Waterline(
             pixels=(cells + 0.5) * self._cell_px - 0.5,
             columns=columns,
-            blocked=water[np.maximum(self._nearest_rows[columns], rows + 1), columns] == 0,
+            blocked=~water[np.maximum(self._nearest_rows[:, columns], rows + 1), columns].any(axis=0),
+            islands=rows > lowest_solid[columns],
             step_px=float(self._cell_px[1 - self._turns % 2]),
             water_share=cv2.countNonZero(water & self._in_view) / max(cv2.countNonZero(self._in_view), 1),
         )

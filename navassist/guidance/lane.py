@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from navassist.guidance.bank_memory import BankMemory
-from navassist.guidance.odometry import within
+from navassist.geometry.camera import Array
+from navassist.guidance.odometry import Places, within
 from navassist.guidance.passing import Passage
 from navassist.guidance.reach import Reach
 from navassist.settings import Settings
@@ -41,7 +41,9 @@ class LaneKeeper:
         self.offset_m: float | None = None
         """What is steered for, to starboard of the centreline: the lane, or a track past something in it."""
 
-    def along(self, reach: Reach, banks_seen: tuple[bool, bool], velocity_mps: complex, memory: BankMemory) -> Course:
+    def along(
+        self, reach: Reach, banks_seen: tuple[bool, bool], velocity_mps: complex, shore_m: Places, certainty: Array
+    ) -> Course:
         """The course along the lane, for a boat with that velocity over the ground."""
         vessel = self._vessel
         way_mps = max(velocity_mps.real, _LEAST_WAY_MPS)
@@ -53,14 +55,12 @@ class LaneKeeper:
         slope = math.sin(crab_rad - reach.chord_rad(here_m, here_m + 2 * vessel.pivot_m + 1))
         passage = self._passage(across_m, slope, velocity_mps)
 
-        shore_along_m, shore_across_m = reach.locate(memory.shore_m)
+        shore_along_m, shore_across_m = reach.locate(shore_m)
         shore_along_m -= here_m
         room_m = max(half_width_m - passage.half_width_m - passage.margin_m / 2, 0.0)
         lane_m = within(self._lane_m(half_width_m, banks_seen), room_m)
         last_m = lane_m if self.offset_m is None else within(self.offset_m, room_m)
-        self.offset_m = offset_m = passage.choose(
-            lane_m, last_m, room_m, shore_along_m, shore_across_m, memory.certainty
-        )
+        self.offset_m = offset_m = passage.choose(lane_m, last_m, room_m, shore_along_m, shore_across_m, certainty)
 
         # A distant bank gives the lane less exactly, so the last of the way is closed more gently, and the direction is
         # taken over a longer stretch.
@@ -81,10 +81,10 @@ class LaneKeeper:
         shore_across_m += on_bank * np.copysign(passage.half_width_m - vessel.half_beam_m, shore_across_m)
         return Course(tangent_rad + approach_rad - crab_rad, passage.free_m(offset_m, shore_along_m, shore_across_m))
 
-    def straight(self, steer_rad: float, memory: BankMemory) -> Course:
+    def straight(self, steer_rad: float, shore_m: Places) -> Course:
         """A straight run on a bearing, where there is no lane to hold."""
         self.offset_m = None
-        local_m = memory.shore_m * cmath.rect(1.0, -steer_rad)
+        local_m = shore_m * cmath.rect(1.0, -steer_rad)
         return Course(steer_rad, self._passage(0.0, 0.0, 0j).free_m(0.0, local_m.real, local_m.imag))
 
     def _passage(self, across_m: float, slope: float, velocity_mps: complex) -> Passage:

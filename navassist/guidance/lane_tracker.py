@@ -49,13 +49,25 @@ class LaneTracker:
         if self._doubt > 1 or not _holds_the_boat(self.filter.reach):
             self.filter = None
 
-    def look(self, scan: Scan, bearing_rad: float | None, motion: Motion, since_s: float) -> Scan:
-        """Takes in a frame's shore and its point, `since_s` after the last. Gives it back less its tilt."""
+    def look(self, scan: Scan, bearing_rad: float | None, motion: Motion, since_s: float) -> None:
+        """Takes in a frame's shore and its point, `since_s` after the last."""
         if self.filter is not None:
             self._judge(self._correct(self.filter, scan, bearing_rad, since_s))
         if self.filter is None and self._retry_in_s <= 0:
             self._find(scan, bearing_rad, 10 * self._slip_noise_mps(motion))
-        return scan if self.filter is None else self.filter.levelled(self._as_steady_as_found(scan))
+
+    def banks_m(self, place_m: complex) -> tuple[float | None, float | None]:
+        """From a place to the port and the starboard bank, for each that has been seen."""
+        if self.filter is None:
+            return None, None
+        reach = self.filter.reach
+        along_m, across_m = reach.locate_one(place_m)
+        half_width_m = float(reach.half_width_m.take(round(along_m), mode="clip"))
+        port_m, starboard_m = half_width_m + across_m, half_width_m - across_m
+        return (
+            port_m if self.banks_seen[0] and port_m > 0 else None,
+            starboard_m if self.banks_seen[1] and starboard_m > 0 else None,
+        )
 
     def _slip_noise_mps(self, motion: Motion) -> float:
         """With a course over the ground the set is measured, and only the compass's error is left to find."""

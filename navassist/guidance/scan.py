@@ -33,6 +33,14 @@ class Scan:
     """The noise of each dip."""
     tilt_sigma_rad: float
     """The noise of the frame's pitch and roll, which all its rays share."""
+    dip_sigmas: Array
+    """The whole deviation of each dip."""
+    islands: NDArray[np.bool_]
+    """Where the ray ends at a low thing with water beyond: a small buoy, or a patch of reflection."""
+    height_error: float = 0.0
+    """The deviation of the camera's height, as a share of it."""
+    axis: complex = 1 + 0j
+    """The level direction of the lens."""
     camera_m: complex = 0j
     facing: complex = 1 + 0j
     """Where the camera was and how the bow pointed when the picture was taken, in the hull's frame as it is now."""
@@ -45,6 +53,16 @@ class Scan:
     def points_m(self) -> Places:
         """In the hull's frame as it is now."""
         return self.camera_m + self.facing * self.rays * self.ranges_m
+
+    @property
+    def unranged(self) -> NDArray[np.bool_]:
+        """Where a ray is blocked by something that leaves no waterline in the picture at all."""
+        return self.blocked & (self.ranges_m < 1.01 * self.near_m)
+
+    def least_ranges_m(self, sigmas: float) -> Array:
+        """Each range, had the dip and the height erred by so many deviations. It is finite even on the horizon."""
+        dips = np.maximum(self.dips, self.height_m / FARTHEST_M)
+        return self.height_m / (dips + sigmas * np.hypot(self.dip_sigmas, self.height_error * dips))
 
     def tilted(self, pitch_rad: float, roll_rad: float) -> Self:
         """The scan, had the camera been so much further down ahead and to starboard."""
@@ -68,7 +86,7 @@ def scan_waterline(waterline: Waterline, camera: Camera, attitude: Attitude, edg
     gaps = np.flatnonzero(np.diff(waterline.columns) > 1)
     unseen[gaps] = unseen[gaps + 1] = True
     known = np.isfinite(dips[:count])
-    level, dips = level[:count][known], np.where(unseen, near_dip, dips[:count])[known]
+    level, dips, unseen = level[:count][known], np.where(unseen, near_dip, dips[:count])[known], unseen[known]
     if len(dips) < 3:
         return None
     sector = math.ceil(len(dips) / RAYS)
@@ -77,12 +95,19 @@ def scan_waterline(waterline: Waterline, camera: Camera, attitude: Attitude, edg
     nearest = starts + sectors.argmax(axis=1)
     order = np.argsort(np.angle(level[nearest]))
     nearest = nearest[order]
+    rays, dips = level[nearest] / np.abs(level[nearest]), dips[nearest]
+    edge_sigma_rad = edge_noise_px * camera.width / 640 / camera.matrix[1, 1]
+    axis = complex(*attitude.level_from_camera[:2, 2])
     return Scan(
-        rays=level[nearest] / np.abs(level[nearest]),
-        dips=dips[nearest],
-        blocked=np.logical_or.reduceat(waterline.blocked[known], starts)[order],
+        rays=rays,
+        dips=dips,
         height_m=camera.height_m,
         near_m=camera.height_m / near_dip,
-        edge_sigma_rad=edge_noise_px * camera.width / 640 / camera.matrix[1, 1],
+        edge_sigma_rad=edge_sigma_rad,
         tilt_sigma_rad=attitude.pitch_sigma_rad,
+        dip_sigmas=np.hypot(edge_sigma_rad, attitude.dip_sigma(np.angle(rays))) * (1 + dips * dips),
+        blocked=np.logical_or.reduceat(waterline.blocked[known] | unseen, starts)[order],
+        islands=waterline.islands[known][nearest],
+        height_error=camera.height_error,
+        axis=axis / abs(axis),
     )

@@ -1,6 +1,7 @@
-"""The run folder: run.json, advice.jsonl and summary.json."""
+"""The run folder: run.json, advice.jsonl, chart.bin and summary.json."""
 
 import json
+import math
 from collections.abc import Iterator, Mapping
 from importlib.metadata import version
 from pathlib import Path
@@ -8,9 +9,15 @@ from types import TracebackType
 from typing import Any, Self
 
 from navassist.advice import Advice
+from navassist.assistant import Assistant
+from navassist.chart import chart_frame, chart_memory
 from navassist.frame import Telemetry
+from navassist.geometry.camera import Camera
+from navassist.vessel import Vessel
+from navassist.voyages.chart_file import MEMORY_EVERY_S, Chart, ChartWriter
 from navassist.voyages.summary import Summary
 from navassist_models.errors import InputError
+from navassist_models.yaml_files import validate
 
 FORMAT_VERSION = 1
 
@@ -28,9 +35,19 @@ class RunWriter:
     """
 
     def __init__(
-        self, folder: Path, *, source: str, settings: Mapping[str, Any], models: Mapping[str, str], **more: Any
+        self,
+        folder: Path,
+        *,
+        source: str,
+        settings: Mapping[str, Any],
+        models: Mapping[str, str],
+        camera: Camera | None = None,
+        vessel: Vessel | None = None,
+        **more: Any,
     ) -> None:
         header = {"format_version": FORMAT_VERSION, "navassist": version("navassist"), "source": source}
+        for name, keys in (("camera", camera), ("vessel", vessel)):
+            more[name] = keys and keys.model_dump(mode="json", exclude_none=True)
         text = json.dumps(header | {"settings": dict(settings), "models": dict(models)} | more, indent=2)
         require_unused(folder)
         folder.mkdir(parents=True, exist_ok=True)
@@ -43,9 +60,18 @@ class RunWriter:
         self.totals: dict[str, Any] = {}
         """The contents of summary.json, once the block has ended."""
         self._advice = (folder / "advice.jsonl").open("x", encoding="utf-8", buffering=1)
+        self._chart = ChartWriter(folder / "chart.bin")
+        self._memory_s = -math.inf
 
-    def write(self, advice: Advice, telemetry: Telemetry | None = None) -> None:
-        """Adds one frame's advice. The telemetry's yaw rate lets the summary check the bearing."""
+    def write(self, advice: Advice, telemetry: Telemetry | None = None, assistant: Assistant | None = None) -> None:
+        """Adds one frame's advice. The telemetry's yaw rate lets the summary check the bearing, and the assistant
+        that has just given the advice supplies the chart.
+        """
+        if assistant is not None:
+            self._chart.add_frame(advice.frame, chart_frame(assistant))
+            if advice.t_s - self._memory_s > MEMORY_EVERY_S - 1e-3:
+                self._chart.add_memory(advice.frame, chart_memory(assistant))
+                self._memory_s = advice.t_s
         self._advice.write(advice.to_json() + "\n")
         self.summary.add(advice, telemetry)
 
@@ -54,6 +80,7 @@ class RunWriter:
 
     def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None) -> None:
         self._advice.close()
+        self._chart.close()
         self.totals = {"complete": kind is None} | self.summary.to_dict() | self.results
         (self.folder / "summary.json").write_text(json.dumps(self.totals, indent=2) + "\n", encoding="utf-8")
 
@@ -66,6 +93,20 @@ class Run:
         self.info = _read_json(self.folder / "run.json")
         if (found := self.info.get("format_version")) != FORMAT_VERSION:
             raise InputError(f"{self.folder / 'run.json'}: format version {found}; this program reads {FORMAT_VERSION}")
+
+    @property
+    def camera(self) -> Camera:
+        """What was known of the camera. `for_frame` brings it to a `ChartFrame`'s size."""
+        return validate(Camera, self.info.get("camera") or {}, self.folder / "run.json")
+
+    @property
+    def vessel(self) -> Vessel | None:
+        keys = self.info.get("vessel")
+        return validate(Vessel, keys, self.folder / "run.json") if keys else None
+
+    def chart(self) -> Chart:
+        """The geometry of each frame."""
+        return Chart(self.folder / "chart.bin")
 
     def advice(self) -> Iterator[Advice]:
         """Each frame's advice, up to the last whole line."""

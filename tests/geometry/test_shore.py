@@ -9,7 +9,7 @@ import shapely
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from canal import Canal, Shown, advise, blank, rig
+from canal import Canal, Shown, advise, rig, scenery
 from navassist import Assistant, Telemetry
 
 
@@ -20,7 +20,7 @@ def assert_banks(advice, canal):
 def shore_of(canal, camera=None):
     camera = camera or rig()
     assistant = Assistant(camera, perception=Shown(canal.mask(camera)))
-    assistant.step(blank(camera))
+    assistant.step(scenery(camera))
     return assistant.shore
 
 
@@ -72,7 +72,7 @@ def test_the_hulls_attitude_comes_from_telemetry():
 def test_a_late_picture_is_projected_with_the_attitude_of_its_own_moment():
     camera, canal = rig(latency_s=0.15), Canal()
     assistant = Assistant(camera, perception=Shown(canal.mask(camera, hull_roll_deg=2.5)))
-    advice = [assistant.step(blank(camera, i / 10), Telemetry(pitch_deg=0, roll_deg=i)) for i in range(5)]
+    advice = [assistant.step(scenery(camera, i / 10), Telemetry(pitch_deg=0, roll_deg=i)) for i in range(5)]
     assert_banks(advice[-1], canal)
 
 
@@ -165,7 +165,7 @@ def test_a_missing_pitch_comes_from_where_the_banks_meet(pitch_deg, roll_deg, he
     mask = canal.mask(rig(pitch_deg=pitch_deg, roll_deg=roll_deg), hull_pitch_deg=1)
     assistant = Assistant(camera, perception=Shown(mask))
     for t_s in (0, 0.1):
-        assert_banks(assistant.step(blank(camera, t_s), Telemetry(pitch_deg=1)), canal)
+        assert_banks(assistant.step(scenery(camera, t_s), Telemetry(pitch_deg=1)), canal)
     assert assistant.pitch_deg == pytest.approx(pitch_deg, abs=0.1)
 
 

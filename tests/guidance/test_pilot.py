@@ -7,16 +7,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from canal import Canal, Shown, blank, rig
+from canal import Canal, Shown, rig, scenery
 from navassist import Assistant, Frame, InputError, Settings, Telemetry, Vessel
-from navassist.guidance.bank_memory import MAX_POINTS, BankMemory
-from navassist.guidance.channel import Channel
 from navassist.guidance.odometry import Odometry
-from navassist.guidance.pilot import Pilot
 from navassist.guidance.reach import Reach
+from navassist.navigator import Navigator
 from navassist.perception.percept import VanishingPoint
+from navassist.safety.shore_memory import MAX_POINTS, ShoreMemory
 from navassist.settings import load_settings
-from ranged_loop import RAYS, scan_of
+from ranged_loop import RAYS, pilotage, scan_of
 
 UNDER_WAY = Telemetry(heading_deg=0, yaw_rate_dps=0, speed_mps=1.5, course_deg=0)
 CANAL_M = 5 / np.maximum(np.abs(RAYS.imag), 1e-3)
@@ -24,7 +23,7 @@ CANAL_M = 5 / np.maximum(np.abs(RAYS.imag), 1e-3)
 
 def first_advice(canal, camera=None, vessel="otter", point=None, **settings):
     perception = Shown(canal.mask(rig()), point)
-    return Assistant(camera or rig(), vessel, perception=perception, settings=Settings(**settings)).step(blank(rig()))
+    return Assistant(camera or rig(), vessel, perception=perception, settings=Settings(**settings)).step(scenery(rig()))
 
 
 @pytest.mark.parametrize("side", [-1, 1])
@@ -53,44 +52,36 @@ def test_something_too_near_to_range_is_a_stop():
 
 @pytest.mark.parametrize(("closing_mps", "stops"), [(1.5, True), (0.3, False)])
 def test_what_appears_close_ahead_stops_the_boat_unless_it_moves_along_like_a_reflection(closing_mps, stops):
-    pilot, speeds = Pilot(Vessel.load("otter"), Settings()), []
-    for t_s in np.arange(0, 3, 0.1):
-        ranges_m = np.where((np.abs(RAYS.imag) < 0.3) & (t_s > 2), 3.5 - closing_mps * (t_s - 2), CANAL_M)
-        speeds.append(pilot.advise(t_s, UNDER_WAY, Channel(), scan_of(ranges_m)).speed_mps)
+    pilot, speeds = Navigator(Vessel.load("otter"), Settings()), []
+    for t_s in np.arange(0, 3.2, 0.1):
+        ranges_m = np.where((np.abs(RAYS.imag) < 0.3) & (t_s > 2), 4 - closing_mps * (t_s - 2), CANAL_M)
+        scan = replace(scan_of(ranges_m), islands=ranges_m != CANAL_M)
+        speeds.append(pilotage(pilot, t_s, UNDER_WAY, scan).speed_mps)
     assert min(speeds) == (0 if stops else 1.5)
 
 
 @pytest.mark.parametrize(("way_mps", "speed_mps"), [(0, 0), (1.5, 1.5)])
 def test_land_at_the_foot_of_the_picture_is_believed_unless_the_boat_has_just_run_up_to_it(way_mps, speed_mps):
-    pilot, telemetry = Pilot(Vessel.load("otter"), Settings()), replace(UNDER_WAY, speed_mps=way_mps)
+    pilot, telemetry = Navigator(Vessel.load("otter"), Settings()), replace(UNDER_WAY, speed_mps=way_mps)
     for t_s in np.arange(0, 6, 0.2):
         scan = replace(scan_of(CANAL_M), blocked=(np.abs(RAYS.imag) < 0.2) & (t_s >= 2))
-        said = pilot.advise(t_s, telemetry, Channel(), scan)
+        said = pilotage(pilot, t_s, telemetry, scan)
     assert said.speed_mps == speed_mps
 
 
 def test_a_second_of_blindness_is_a_stop():
     assistant = Assistant(rig(), "otter", perception=Shown(Canal().mask(rig())))
-    assistant.step(blank(rig()))
+    assistant.step(scenery(rig()))
     brief, long = (assistant.step(Frame(None, t_s)) for t_s in (0.5, 1.2))
     assert (brief.steer_deg, brief.advised_speed_mps) == (None, None)
     assert (long.steer_deg, long.advised_speed_mps) == (None, 0)
-    assert assistant.step(blank(rig(), 1.3)).advised_speed_mps == 1.5
+    assert assistant.step(scenery(rig(), 1.3)).advised_speed_mps == 1.5
 
 
 def test_monitor_mode_measures_and_does_not_steer():
     advice = first_advice(Canal(), point=VanishingPoint(320, 90, 1), mode="monitor")
     assert (advice.guidance, advice.steer_deg, advice.advised_speed_mps) == ("none", None, None)
     assert advice.port_m == pytest.approx(4, rel=0.03)
-
-
-def test_the_range_alert_has_hysteresis():
-    pilot = Pilot(None, Settings(mode="monitor", alert_range_m=10))
-    said = [
-        pilot.advise(3.0 * step, Telemetry(), Channel(), scan_of(np.full(len(RAYS), range_m)))
-        for step, range_m in enumerate([11, 9.5, 11, 12.5, 11])
-    ]
-    assert [bool(each.alerts) for each in said] == [False, True, True, False, False]
 
 
 @pytest.mark.parametrize("lane", ["middle", "port:0", "starboard:-2", "centre:3", "port:nan"])
@@ -100,35 +91,34 @@ def test_a_senseless_lane_is_refused(lane):
 
 
 def remember(telemetry, steps):
-    odometry, memory = Odometry(), BankMemory()
+    odometry, memory = Odometry(), ShoreMemory(astern_m=3)
     for step in range(steps):
-        motion = odometry.update(step / 10, telemetry, 1.5)
-        memory.move(motion)
-        memory.look(scan_of(CANAL_M), motion, 0.1)
+        memory.update(odometry.update(step / 10, telemetry, 1.5), scan_of(CANAL_M))
     return memory
 
 
 def test_a_post_is_not_forgotten_behind_its_flickering_reflection():
-    odometry, memory, rng = Odometry(), BankMemory(), np.random.default_rng(0)
+    odometry, memory, rng = Odometry(), ShoreMemory(3), np.random.default_rng(0)
     for t_s in np.arange(0, 5, 0.2):
         motion, post_m = odometry.update(t_s, UNDER_WAY, 1.5), 14 - 1.5 * t_s
         seen_m = post_m * (1 if t_s < 2 else rng.uniform(0.3, 0.8))
-        memory.move(motion)
-        memory.look(scan_of(np.where(np.abs(RAYS.imag) < 0.03, seen_m, CANAL_M)), motion, 0.2)
-    assert np.abs(memory.shore_m - post_m).min() < 0.3
+        memory.update(motion, scan_of(np.where(np.abs(RAYS.imag) < 0.03, seen_m, CANAL_M)))
+    assert np.abs(memory.to_steer_by()[0] - post_m).min() < 0.3
 
 
-def test_the_bank_abeam_is_remembered_only_with_odometry():
-    shore_m = remember(UNDER_WAY, 100).shore_m
+@pytest.mark.parametrize("speed_mps", [0.3, 1.5])
+def test_the_bank_abeam_is_remembered_only_with_odometry(speed_mps):
+    shore_m = remember(replace(UNDER_WAY, speed_mps=speed_mps), 320).points.places_m
     abeam_m = shore_m[np.abs(shore_m.real) < 2]
     assert sorted(set(abeam_m.imag.round(1))) == [-5, 5]
-    assert remember(Telemetry(), 100).shore_m.real.min() > 6
+    assert np.diff(np.sort(abeam_m[abeam_m.imag > 0].real)).max() < 0.6
+    assert remember(Telemetry(), 100).points.places_m.real.min() > 6
 
 
 @pytest.mark.parametrize("speed_mps", [0, 1.5])
 def test_the_memory_is_bounded(speed_mps):
     memory = remember(Telemetry(heading_deg=0, speed_mps=speed_mps, course_deg=0), 1500)
-    assert len(memory.points_m) < MAX_POINTS
+    assert len(memory.points) <= MAX_POINTS + len(RAYS)
 
 
 @given(st.floats(-20, 20), st.floats(0, 1))

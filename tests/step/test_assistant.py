@@ -8,7 +8,7 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from canal import Canal, Shown, advise, blank, rig
+from canal import Canal, Shown, advise, rig, scenery
 from navassist import Advice, Assistant, Frame, InputError, Settings, Telemetry
 from navassist.perception.percept import VanishingPoint
 from navassist.settings import load_settings
@@ -44,7 +44,7 @@ def test_without_a_field_of_view_the_point_is_smoothed_but_there_are_no_degrees_
     assistant, advice = Assistant(rig(hfov_deg=None), perception=shown), []
     for index in range(100):
         shown.point = VanishingPoint(*random.normal((400, 90), 6), 6.0)
-        advice.append(assistant.step(blank(rig(), index / 10), Telemetry(yaw_rate_dps=20)))
+        advice.append(assistant.step(scenery(rig(), index / 10), Telemetry(yaw_rate_dps=20)))
     points_px = np.array([each.vanishing_point_px for each in advice])
     assert points_px.mean(axis=0) == pytest.approx((400, 90), abs=2)
     assert (points_px.std(axis=0) < 4.5).all()
@@ -57,14 +57,16 @@ def test_without_a_field_of_view_the_point_is_smoothed_but_there_are_no_degrees_
 def test_a_blind_frame_gives_nothing_measured_and_the_next_recovers(fault):
     shown = Shown(MASK, point_at(rig(), 5))
     assistant = Assistant(rig(), perception=shown)
-    assistant.step(blank(rig(), 100.0))
+    assistant.step(scenery(rig(), 100.0))
     shown.mask = np.zeros_like(MASK)
-    blind = assistant.step(Frame(None, 100.1) if fault == "no_picture" else blank(rig(), 100.1), Telemetry(52, 4, -10))
+    blind = assistant.step(
+        Frame(None, 100.1) if fault == "no_picture" else scenery(rig(), 100.1), Telemetry(52, 4, -10)
+    )
     assert (blind.status, blind.guidance, blind.alerts[0].id) == ("blind", "none", fault)
     assert [getattr(blind, name) for name in MEASURED] == [None] * 6
     assert (blind.frame, blind.t_s, blind.latitude_deg, blind.heading_deg) == pytest.approx((1, 0.1, 52, 350))
     shown.mask = MASK
-    assert assistant.step(blank(rig(), 100.2)).status == "ok"
+    assert assistant.step(scenery(rig(), 100.2)).status == "ok"
 
 
 def test_a_picture_of_nothing_but_water_is_not_ok():
@@ -74,9 +76,9 @@ def test_a_picture_of_nothing_but_water_is_not_ok():
 def test_a_lost_point_degrades_and_then_ends_the_steering():
     shown = Shown(MASK, point_at(rig(), 5))
     assistant = Assistant(rig(), perception=shown)
-    assistant.step(blank(rig()))
+    assistant.step(scenery(rig()))
     shown.point = None
-    advice = [assistant.step(blank(rig(), t_s)) for t_s in (0.2, 0.8, 1.2)]
+    advice = [assistant.step(scenery(rig(), t_s)) for t_s in (0.2, 0.8, 1.2)]
     assert [(each.status, each.steer_deg is None) for each in advice[:2]] == [("ok", False), ("degraded", False)]
     assert (advice[2].vanishing_point_px, advice[2].channel_bearing_deg) == (None, None)
 
@@ -84,10 +86,10 @@ def test_a_lost_point_degrades_and_then_ends_the_steering():
 def test_an_estimated_pitch_lasts_the_voyage_but_not_into_the_next():
     shown = Shown(MASK)
     assistant = Assistant(rig(pitch_deg=None), perception=shown)
-    assistant.step(blank(rig()))
+    assistant.step(scenery(rig()))
     shown.mask = Canal(500, 500, end_m=9).mask(rig())
-    assert assistant.step(blank(rig(), 30)).ahead_m == pytest.approx(9, rel=0.03)
-    assert assistant.step(blank(rig(), 150)).ahead_m is None
+    assert assistant.step(scenery(rig(), 30)).ahead_m == pytest.approx(9, rel=0.03)
+    assert assistant.step(scenery(rig(), 150)).ahead_m is None
 
 
 def test_failed_sensors_are_unknown_and_advice_survives_json():
@@ -97,14 +99,14 @@ def test_failed_sensors_are_unknown_and_advice_survives_json():
 
 
 @pytest.mark.parametrize(
-    "frame", [Frame(None, -1.0), Frame(None, math.nan), Frame(MASK, 1.0), blank(rig(height=480), 1.0)]
+    "frame", [Frame(None, -1.0), Frame(None, math.nan), Frame(MASK, 1.0), scenery(rig(height=480), 1.0)]
 )
 def test_a_wrong_frame_is_refused_and_does_no_harm(frame):
     assistant = Assistant(rig(), perception=Shown(MASK))
-    assistant.step(blank(rig()))
+    assistant.step(scenery(rig()))
     with pytest.raises(InputError):
         assistant.step(frame)
-    assert assistant.step(blank(rig(), 0.1)).port_m == pytest.approx(4, rel=0.03)
+    assert assistant.step(scenery(rig(), 0.1)).port_m == pytest.approx(4, rel=0.03)
 
 
 def test_the_step_keeps_nothing_from_frame_to_frame():
@@ -113,7 +115,7 @@ def test_the_step_keeps_nothing_from_frame_to_frame():
     held = []
     tracemalloc.start()
     for index in range(601):
-        assistant.step(blank(camera, index / 10), Telemetry(pitch_deg=0.0, yaw_rate_dps=0.0))
+        assistant.step(scenery(camera, index / 10), Telemetry(pitch_deg=0.0, yaw_rate_dps=0.0))
         if index in (300, 600):
             gc.collect()
             held.append(tracemalloc.get_traced_memory()[0])

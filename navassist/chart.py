@@ -1,0 +1,120 @@
+"""What a chart draws, taken from an assistant after its step.
+
+Places are complex numbers of metres in the hull's frame, ahead + i starboard, and `pose` puts them on the local map.
+Pixels are x + i y in the frame as it came. NaN breaks a line.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from navassist.assistant import Assistant
+from navassist.geometry.camera import Array
+from navassist.guidance.odometry import Places, Pose
+from navassist.safety.points import CONFIRM_S, SIGMAS
+from navassist.safety.water_map import CELL_M
+
+TRACK_S = 10.0
+_WATERLINE_POINTS = 160
+_HORIZON_RAD = np.linspace(-1.3, 1.3, 15)
+_QUAY_M = np.array([-10j, 10j])
+_NONE: Places = np.empty(0, complex)
+
+
+@dataclass(frozen=True, slots=True)
+class ChartFrame:
+    """One frame. What is unknown is empty."""
+
+    pose: Pose
+    reckoned: bool
+    """Whether the boat's motion is known. If not, the pose stands still and the chart is best drawn bow-up."""
+    size_px: tuple[int, int]
+    """The frame's width and height; zeros before the first picture."""
+    waterline_px: Places
+    horizon_px: Places
+    """It may run outside the frame."""
+    shore_m: Places
+    """In this picture, from port to starboard."""
+    lane_m: Places
+    track_m: Places
+    """Of the hull's centre, predicted over `TRACK_S`."""
+    clearance_m: Places
+    """The two ends of the shortest line from the hull to the shore."""
+    quay_m: Places
+    """Two points on the line of the quay that is being berthed at."""
+
+
+@dataclass(frozen=True, slots=True)
+class ChartMemory:
+    """The shore and water that are known at one frame."""
+
+    pose: Pose
+    shore_m: Places
+    doubts_m: Places
+    """From each point to its lower bound, along the ray that it was seen on."""
+    drifts_m: Array
+    """How much further it may be off in any direction, through dead reckoning."""
+    presumed: NDArray[np.bool_]
+    """Where a bank is only presumed to go on past the edge of the picture."""
+    free: NDArray[np.bool_]
+    """Water that was seen to be free. Cell [i, j] lies at corner_m + (i + 1j j) cell_m on the map."""
+    corner_m: complex
+    cell_m: float = CELL_M
+
+
+def chart_frame(assistant: Assistant) -> ChartFrame:
+    navigator, camera = assistant.navigator, assistant.frame_camera
+    scan, outlook, quay = navigator.scan, navigator.outlook, navigator.berthing.quay
+    tracked, offset_m = navigator.pilot.tracker.filter, navigator.pilot.lane.offset_m
+    shore_m = lane_m = _NONE
+    if scan is not None:
+        ranged = (scan.dips * assistant.settings.max_range_error > scan.dip_sigmas) & ~scan.blocked
+        shore_m = np.where(ranged, scan.points_m, math.nan)
+    if scan is not None and tracked is not None and offset_m is not None:
+        reach = tracked.reach
+        lane_m = reach.centre_m[:48:3] + 1j * offset_m * reach.tangents[:48:3]
+    gap = outlook.gap if outlook.gap and outlook.gap.value_m is not None else None
+    return ChartFrame(
+        pose=navigator.motion.pose,
+        reckoned=navigator.motion.reckoned,
+        size_px=(camera.width or 0, camera.height or 0),
+        waterline_px=_waterline_px(assistant),
+        horizon_px=_horizon_px(assistant),
+        shore_m=shore_m,
+        lane_m=lane_m,
+        track_m=outlook.track.places_m(TRACK_S) if outlook.track and outlook.track.under_way else _NONE,
+        clearance_m=np.array([gap.hull_m, gap.shore_m]) if gap else _NONE,
+        quay_m=(quay.distance_m + _QUAY_M) * quay.normal if quay else _NONE,
+    )
+
+
+def chart_memory(assistant: Assistant) -> ChartMemory:
+    points, water = assistant.navigator.memory.points, assistant.navigator.memory.water
+    ranged = np.abs(points.doubts_m) < 0.6 * np.abs(points.places_m) + 1
+    points = points[ranged & ((points.evidence_s >= CONFIRM_S) | (points.evidence_s < 0))]
+    drifts_m, presumed = SIGMAS * points.drifts_m, points.evidence_s < 0
+    return ChartMemory(water.pose, points.places_m, points.doubts_m, drifts_m, presumed, water.free, water.corner_m)
+
+
+def _waterline_px(assistant: Assistant) -> Places:
+    if assistant.waterline is None or not len(assistant.waterline.pixels):
+        return _NONE
+    step = math.ceil(len(assistant.waterline.pixels) / _WATERLINE_POINTS)
+    pixels, columns = _complex(assistant.waterline.pixels[::step]), assistant.waterline.columns[::step]
+    gaps = np.flatnonzero(columns[1:] - columns[:-1] > step)
+    return np.insert(pixels, gaps + 1, math.nan) if len(gaps) else pixels
+
+
+def _horizon_px(assistant: Assistant) -> Places:
+    camera, attitude = assistant.frame_camera, assistant.attitude
+    if attitude is None:
+        return _NONE
+    bearings_rad = _HORIZON_RAD + math.radians(camera.yaw_deg)
+    rays = np.array([np.cos(bearings_rad), np.sin(bearings_rad)]).T @ attitude.level_from_camera[:2]
+    return _complex(camera.pixels(rays))
+
+
+def _complex(pairs: Array) -> Places:
+    return np.ascontiguousarray(pairs).view(np.complex128)[:, 0]

@@ -1,0 +1,126 @@
+"""Everything after the picture: the boat's motion, the shore's memory, the mode's guidance and the lookout."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from navassist.frame import Telemetry
+from navassist.geometry.shore import Bank, Range
+from navassist.guidance.bank_distances import SteadyDistance
+from navassist.guidance.channel import Channel
+from navassist.guidance.odometry import Odometry
+from navassist.guidance.pilot import Pilot, Pilotage
+from navassist.guidance.scan import Scan
+from navassist.safety.alerts import AlertBoard
+from navassist.safety.berthing import Berthing
+from navassist.safety.lookout import Lookout, Outlook
+from navassist.safety.points import CONFIRM_S
+from navassist.safety.shore_memory import ShoreMemory
+from navassist.settings import Settings
+from navassist.vessel import SMALL_BOAT, Vessel
+
+# A lost frame or two changes nothing. After that the boat would be running into water that it has not seen.
+_STOP_WHEN_BLIND_S = 1.0
+
+
+class Navigator:
+    """For every frame, blind ones included, call `move` and then `advise`."""
+
+    def __init__(
+        self, vessel: Vessel | None, settings: Settings, latency_s: float = 0.0, board: AlertBoard | None = None
+    ) -> None:
+        self._vessel, hull = vessel, vessel or SMALL_BOAT
+        self._camera_m = complex(*hull.camera_m)
+        self._odometry = Odometry(latency_s, hull.pivot_m, settings)
+        self._lookout = Lookout(vessel, board or AlertBoard())
+        self.memory = ShoreMemory(astern_m=self._camera_m.real + self._lookout.outline.reach_m(-1) + 1)
+        self.scan: Scan | None = None
+        """The last frame's, placed in the hull's frame."""
+        self.outlook = Outlook()
+        self.port: Range | None = None
+        self.starboard: Range | None = None
+        self._steady = SteadyDistance(), SteadyDistance()
+        self._last_scan: Scan | None = None
+        self._t_s = self._blind_s = 0.0
+        self.start_mode(settings)
+
+    def start_mode(self, settings: Settings) -> None:
+        """Guidance starts afresh in the mode of these settings. The shore's memory carries on."""
+        self._settings = settings
+        self.pilot = Pilot(self._vessel, settings)
+        self.berthing = Berthing(self._vessel, self._lookout.outline, settings)
+
+    def move(self, t_s: float, telemetry: Telemetry) -> None:
+        self._t_s = t_s
+        self.motion = self._odometry.update(t_s, telemetry, self.pilot.speed_mps)
+
+    def quay_hides_water(self) -> bool:
+        """Whether the chosen quay is so near that any water which the picture seems to show is really its wall."""
+        scan, quay = self._last_scan, self.berthing.quay
+        if scan is None or quay is None or not self.motion.reckoned or (scan.axis / quay.normal).real < 0.85:
+            return False
+        return quay.distance_m - (self._camera_m / quay.normal).real < scan.near_m
+
+    def wall_fills_view(self) -> bool:
+        """Whether remembered shore lies across the view, so near that hardly any water would show."""
+        scan, points = self._last_scan, self.memory.points
+        if scan is None or not self.motion.reckoned:
+            return False
+        within_m = 1.3 * scan.near_m + 0.1
+        local_m = (self.motion.carry(points.places_m) - self._camera_m) / scan.axis
+        before = (points.evidence_s >= CONFIRM_S) & (local_m.real > -0.5) & (local_m.real < within_m)
+        across_m = local_m.imag[before & (np.abs(local_m.imag) < 0.4 * scan.near_m + 0.3)]
+        return self.quay_hides_water() or (len(across_m) >= 3 and across_m.min() < -0.1 < 0.1 < across_m.max())
+
+    def advise(
+        self,
+        channel: Channel | None,
+        scan: Scan | None,
+        banks: Sequence[Bank | None] = (None, None),
+        *,
+        repeated: bool = False,
+    ) -> Pilotage:
+        """`channel` is None when blind, and `scan` is also None when the shore cannot be put in metres.
+
+        A `repeated` picture shows where the shore was, and memory knows better where it is.
+        """
+        settings, motion, mode = self._settings, self.motion, self._settings.mode
+        point_rad = channel.bearing_rad if channel else None
+        if scan is not None:
+            place_m, facing = self._odometry.exposure
+            scan = self._last_scan = replace(scan, camera_m=place_m + facing * self._camera_m, facing=facing)
+        self.pilot.track(motion, scan, point_rad)
+        tracked_m = self.pilot.tracker.banks_m(self._camera_m) if motion.reckoned else (None, None)
+        self.port, self.starboard = (
+            steady.update(bank.distance if bank else None, distance_m, motion.dt_s)
+            for steady, bank, distance_m in zip(self._steady, banks, tracked_m, strict=True)
+        )
+        self.scan = scan
+        banks = [
+            replace(bank, distance=distance) if bank and distance else None
+            for bank, distance in zip(banks, (self.port, self.starboard), strict=True)
+        ]
+        stale = repeated and motion.reckoned and abs(motion.velocity_mps) + abs(motion.rate_rad_s) > 0.1
+        self.memory.update(motion, None if stale else scan, banks)
+        if mode == "berth":
+            self.berthing.follow(motion, scan, self.memory.points)
+        self.outlook = self._lookout.watch(self._t_s, motion, self.memory, self.berthing.quay, settings)
+
+        self._blind_s = 0.0 if channel and not repeated else self._blind_s + motion.dt_s
+        if mode == "monitor":
+            pilotage = Pilotage(point_rad)
+        elif channel is None:
+            pilotage = self._blind()
+        elif mode == "berth":
+            pilotage = replace(self.berthing.advise(motion, self.outlook), bearing_rad=point_rad)
+        else:
+            pilotage = self.pilot.advise(motion, channel, scan, self.memory)
+        if mode != "monitor" and pilotage.speed_mps is not None:
+            self.pilot.speed_mps = pilotage.speed_mps
+        return replace(pilotage, alerts=(*pilotage.alerts, *self.berthing.warnings(self.outlook), *self.outlook.alerts))
+
+    def _blind(self) -> Pilotage:
+        """Carrying on for a moment is only safe at cruising speed in a channel, with nothing near."""
+        cruising = self._settings.mode == "channel" and self.pilot.cruising and not self.outlook.alerts
+        return Pilotage() if cruising and self._blind_s <= _STOP_WHEN_BLIND_S else Pilotage(speed_mps=0.0)

@@ -1,0 +1,110 @@
+"""How near the known shore is to the hull, and how much room there is along the track."""
+
+import math
+from collections import deque
+from dataclasses import dataclass
+
+import numpy as np
+
+from navassist.geometry.camera import Array
+from navassist.safety.hull import Outline
+from navassist.safety.points import SIGMAS, Points
+from navassist.safety.track import Track
+
+# For the spacing of the points, and a shore that overhangs its waterline.
+_LEAST_DOUBT_M = 0.05
+# A place whose lower bound is less than this share of its range has no range, only that bound.
+_RANGED_SHARE = 0.42
+# The track is widened by this share of the distance along it, for the doubt in its direction and gaps between rays.
+_TRACK_DOUBT = 0.02
+
+
+@dataclass(frozen=True, slots=True)
+class Gap:
+    """From the hull to some points of shore."""
+
+    value_m: float | None
+    """None when the nearest is too near the horizon to range."""
+    least_m: float
+    hull_m: complex
+    shore_m: complex
+    """The two ends of the shortest line."""
+    closing_mps: float
+
+
+class Gaps:
+    """The distance of each point from the hull, and its lower bound."""
+
+    def __init__(self, outline: Outline, points: Points) -> None:
+        self._points = points
+        places_m, doubts_m = points.places_m, points.doubts_m
+        # A point may lie anywhere along its ray: nearer, further, or where the ray passes the hull.
+        passing = -(places_m * doubts_m.conj()).real / (np.abs(doubts_m) ** 2 + 1e-12)
+        passing_m = places_m + np.minimum(np.maximum(passing, -1.0), 1.0) * doubts_m
+        self._gaps_m, *bounds_m = outline.gaps_m(np.concatenate([places_m, places_m + doubts_m, passing_m])).reshape(
+            3, -1
+        )
+        self._values_m = np.abs(self._gaps_m)
+        bounds = np.minimum(np.abs(bounds_m).min(axis=0), self._values_m)
+        self.least_m: Array = np.maximum(bounds - (SIGMAS * points.drifts_m + _LEAST_DOUBT_M), 0.0)
+
+    def nearest(self, track: Track) -> Gap:
+        index = int(self._values_m.argmin())
+        value_m, place_m = float(self._values_m[index]), complex(self._points.places_m[index])
+        # One point would give the direction of its own noise. All that are nearly as near give the shore's.
+        near = np.flatnonzero(self._values_m < 1.08 * value_m + 0.06)
+        gaps_m, values_m = self._gaps_m[near], self._values_m[near]
+        speeds_mps = (track.velocity_at(self._points.places_m[near] - gaps_m) * gaps_m.conj()).real / (values_m + 1e-9)
+        weights = 1.08 * value_m + 0.06 - values_m
+        ranged = value_m < 10 or abs(self._points.doubts_m[index]) < (1 - _RANGED_SHARE) * abs(place_m)
+        return Gap(
+            value_m if ranged else None,
+            float(self.least_m.min()),
+            place_m - complex(self._gaps_m[index]),
+            place_m,
+            float(speeds_mps @ weights / weights.sum()),
+        )
+
+
+def nearest_points(outline: Outline, points: Points) -> np.ndarray:
+    """The indices of all that could be the nearest to the hull, or within a boat's radius of being so."""
+    ranges_m = np.abs(points.places_m)
+    least_m = ranges_m - np.abs(points.doubts_m) - SIGMAS * points.drifts_m
+    return np.flatnonzero(least_m < 1.08 * ranges_m.min() + outline.radius_m + 0.5)
+
+
+def rooms_m(outline: Outline, points: Points, track: Track) -> tuple[Array, Array]:
+    """How far the boat runs before it meets each point: the estimate, and its lower bound."""
+    count, places_m = len(points), np.concatenate([points.places_m, points.places_m + points.doubts_m])
+    slack_m = _TRACK_DOUBT * np.abs(places_m)
+    slack_m[:count] /= 2
+    slack_m[count:] += points.drifts_m + _LEAST_DOUBT_M
+    room_m = track.room_m(outline, places_m, slack_m)
+    least_m = np.minimum(room_m[:count], room_m[count:]) - (SIGMAS * points.drifts_m + _LEAST_DOUBT_M)
+    return room_m[:count], np.maximum(least_m, 0.0)
+
+
+class RangeRate:
+    """How fast one range is closing, for a boat with no other source of speed."""
+
+    _WINDOW_S, _LEAST_S, _SAMPLES = 1.6, 0.55, 48
+
+    def __init__(self) -> None:
+        self._samples: deque[tuple[float, float]] = deque(maxlen=self._SAMPLES)
+
+    def update(self, t_s: float, range_m: float | None) -> float | None:
+        """None until the ranges lie on a line: a jump from one shore to another is no speed."""
+        samples = self._samples
+        if range_m is None:
+            samples.clear()
+            return None
+        samples.append((t_s, range_m))
+        while len(samples) > 3 and samples[0][0] < t_s - self._WINDOW_S:
+            samples.popleft()
+        if len(samples) < 3 or t_s - samples[0][0] < self._LEAST_S:
+            return None
+        series = np.array(samples)
+        times_s, ranges_m = (series - series.sum(axis=0) / len(series)).T
+        slope = float(times_s @ ranges_m / (times_s @ times_s))
+        misses_m = ranges_m - slope * times_s
+        return -slope if math.sqrt(misses_m @ misses_m / len(series)) < 0.05 + 0.04 * range_m else None

@@ -1,0 +1,53 @@
+"""Points of shore, each with how far it may be from where it seems."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from navassist.geometry.camera import Array
+from navassist.guidance.odometry import Motion, Places
+from navassist.safety.water_map import MAX_DRIFT_M
+
+SIGMAS = 2.4
+"""The lower bound lies this many deviations short of the estimate: 99 % of a normal error, and a little more."""
+# Shore counts for steering and alerts once it has been seen this long, so a wrong patch in a frame or two does nothing.
+CONFIRM_S = 0.45
+
+
+@dataclass(frozen=True, slots=True)
+class Points:
+    """Points of shore in the hull's frame."""
+
+    places_m: Places
+    doubts_m: Places
+    """From each place to its lower bound, back along the ray that it was seen on."""
+    drifts_m: Array
+    """The deviation, in any direction, that dead reckoning has added since."""
+    evidence_s: Array
+    """How long it has been seen. Negative for a bank that is only presumed to go on past the edge of the picture."""
+
+    def __len__(self) -> int:
+        return len(self.places_m)
+
+    def __getitem__(self, which: np.ndarray | slice) -> "Points":
+        return Points(self.places_m[which], self.doubts_m[which], self.drifts_m[which], self.evidence_s[which])
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> "Points":
+        parts = [part for part in parts if len(part)]
+        if len(parts) < 2:
+            return parts[0] if parts else NO_POINTS
+        return cls(*(np.concatenate([getattr(part, name) for part in parts]) for name in cls.__slots__))
+
+    def carried(self, motion: Motion) -> "Points":
+        if not len(self):
+            return self
+        drifts_m = self.drifts_m + min(motion.drift_m, MAX_DRIFT_M)
+        if motion.turn_doubt_rad:
+            drifts_m += np.abs(self.places_m) * motion.turn_doubt_rad
+        return Points(motion.carry(self.places_m), self.doubts_m * motion.back, drifts_m, self.evidence_s)
+
+
+NO_POINTS = Points(np.empty(0, complex), np.empty(0, complex), np.empty(0), np.empty(0))
