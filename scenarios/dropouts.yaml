@@ -7,7 +7,7 @@ waterway:
   ]
   width_m: 12
 current_mps: [-0.2, 0.0]
-dropouts:
+faults:
   - {sensor: gnss, at_s: 15, for_s: 15}
   - {sensor: camera, at_s: 35, for_s: 0.8}
   - {sensor: imu, at_s: 45, for_s: 5}

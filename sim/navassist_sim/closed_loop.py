@@ -47,14 +47,18 @@ def load_perception(models: str, device: str = "auto", threads: int | None = Non
     return load_networks(models, device, threads)
 
 
-def sail(simulation: Simulation, perception: Perception | None) -> Iterator[tuple[Observation, Advice, Truth]]:
-    """Each frame of a run in which the helmsman follows the assistant. With no perception, the exact labels."""
-    assistant = Assistant(
+def assistant_for(simulation: Simulation, perception: Perception | None) -> Assistant:
+    """With the simulated boat's camera, vessel and settings. With no perception, it is given the exact labels."""
+    return Assistant(
         simulation.camera,
         simulation.vessel,
         perception=perception or ExactLabels(simulation),
         settings=simulation.scenario.settings,
     )
+
+
+def sail(simulation: Simulation, assistant: Assistant) -> Iterator[tuple[Observation, Advice, Truth]]:
+    """Each frame of a run in which the helmsman follows the assistant."""
     seen = simulation.reset()
     while True:
         advice = assistant.step(seen.frame, seen.telemetry)
@@ -74,10 +78,11 @@ def record(
     """Writes a run folder that `replay` takes as a voyage, and returns the run's errors."""
     require_unused(out)
     scenario, networks = simulation.scenario, load_perception(models, device)
-    steps = sail(simulation, networks)
+    assistant = assistant_for(simulation, networks)
+    steps = sail(simulation, assistant)
     # A scenario that cannot be drawn fails on its first frame, and then leaves no folder.
     first = next(steps)
-    card = Scorecard(scenario.keys.measure_from_s)
+    card = Scorecard.of(scenario)
     with (
         RunWriter(
             out,
@@ -85,6 +90,8 @@ def record(
             settings=scenario.settings.model_dump(),
             models=networks.hashes if networks else {},
             device=networks.device if networks else None,
+            camera=simulation.camera,
+            vessel=simulation.vessel,
             seed=simulation.seed,
             weather=simulation.weather,
             origin_lonlat=simulation.origin_lonlat,
@@ -98,7 +105,7 @@ def record(
         rows.writerow(field.name for field in fields(Truth))
         for seen, advice, truth in chain([first], steps):
             recorder.add(seen.frame, seen.telemetry, seen.jpeg)
-            run.write(advice, seen.telemetry)
+            run.write(advice, seen.telemetry, assistant)
             rows.writerow(None if value is None else round(value, 6) + 0.0 for value in astuple(truth))
             card.add(truth, advice)
             if not keep_going(advice):

@@ -2,11 +2,13 @@
 
 import math
 from array import array
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from navassist.advice import Advice
+from navassist_sim.safety_metrics import SafetyCard
+from navassist_sim.scenario import Scenario
 from navassist_sim.truth import Truth
 
 ERRORS = ("bearing_deg", "heading_deg", "course_deg", "cross_track_m")
@@ -17,8 +19,8 @@ _QUANTILES = (np.arange(100) + 0.5) / 100
 class Scorecard:
     """Errors and steering effort count from `from_s` on. Contact, clearance and settling count from the start."""
 
-    def __init__(self, from_s: float = 25.0) -> None:
-        self._from_s = from_s
+    def __init__(self, from_s: float = 25.0, safety: SafetyCard | None = None) -> None:
+        self._from_s, self._safety = from_s, safety
         self._errors = {name: array("d") for name in ERRORS}
         self._helm = array("d")
         self._true_bearings = 0
@@ -26,7 +28,14 @@ class Scorecard:
         self._settled_s: float | None = None
         self._first: Truth | None = None
 
+    @classmethod
+    def of(cls, scenario: Scenario) -> Self:
+        """For the assistant's run of a scenario, with the safety figures too."""
+        return cls(scenario.keys.measure_from_s, SafetyCard(scenario.vessel, scenario.settings))
+
     def add(self, truth: Truth, advice: Advice | None = None) -> None:
+        if self._safety and advice:
+            self._safety.add(truth, advice)
         self._first, self._last = self._first or truth, truth
         self._clearance_m = min(self._clearance_m, truth.clearance_m)
         if abs(truth.cross_track_m) > SETTLED_M:
@@ -59,6 +68,7 @@ class Scorecard:
             "distance_m": round(self._last.along_m - self._first.along_m, 3),
             "final_speed_mps": round(self._last.speed_mps, 3),
             "duration_s": round(self._last.t_s, 3),
+            "safety": self._safety.to_dict(quantiles=quantiles) if self._safety else None,
         }
 
 

@@ -13,12 +13,14 @@ import numpy as np
 
 from navassist.advice import Advice
 from navassist.frame import Frame, Telemetry
+from navassist.safety.alerts import WAY_BLOCKED
 from navassist_models.errors import InputError
 from navassist_sim.boat.dynamics import MAX_STEP_S, Actuators, Hull, resistance
 from navassist_sim.boat.environment import Environment
 from navassist_sim.boat.helmsman import Command, Helmsman
 from navassist_sim.boat.sensors import Sensors
 from navassist_sim.boat.state import BoatState
+from navassist_sim.faults import Faults
 from navassist_sim.render import Pose, Renderer, View
 from navassist_sim.scenario import Scenario
 from navassist_sim.truth import Surveyor, Truth
@@ -49,18 +51,20 @@ class Simulation:
     view: View | None
 
     def __init__(self, scenario: Scenario | str | Path, seed: int = 0) -> None:
-        self.scenario = scenario = scenario if isinstance(scenario, Scenario) else Scenario.load(scenario)
+        scenario = scenario if isinstance(scenario, Scenario) else Scenario.load(scenario)
         if seed < 0:
             raise InputError(f"seed: {seed} is negative")
+        self.scenario = scenario = scenario.drawn(seed)
         keys = scenario.keys
         self.seed, self.camera, self.vessel = seed, keys.rig.camera, scenario.vessel
         self.weather = WEATHERS[seed % len(WEATHERS)] if keys.weather == "any" else keys.weather
         self.frame_count = max(round(keys.duration_s * keys.rig.fps), 1)
         # With the waterway mixed in, a sweep's scenarios do not all meet the same few banks and sensor biases.
         shape = keys.waterway.model_dump_json(include={"centreline_m", "width_m", "route_lonlat"})
-        self._seeds = np.random.SeedSequence([seed, zlib.crc32(shape.encode())]).generate_state(3).tolist()
+        self._seeds = np.random.SeedSequence([seed, zlib.crc32(shape.encode())]).generate_state(4).tolist()
         self._current_mps = complex(keys.current_mps[1], keys.current_mps[0])
         self._delay_s = self.camera.latency_s + keys.rig.untold_delay_s
+        self._start_mps = scenario.speed_mps if keys.start.speed_mps is None else keys.start.speed_mps
         self._frame: int | None = None
         try:
             self.world = World(keys.waterway, keys.banks, keys.obstacles, self._seeds[0], scenario.path.parent)
@@ -72,32 +76,44 @@ class Simulation:
 
     @property
     def done(self) -> bool:
-        """Whether the time is up, or the hull has touched."""
-        return self._frame is not None and (self._frame + 1 >= self.frame_count or self.truth.clearance_m == 0)
+        """Whether the time is up, the hull has touched, or the boat is made fast."""
+        if self._frame is None:
+            return False
+        after_s = self.scenario.keys.make_fast_after_s
+        made_fast = after_s is not None and self._berthed_s > after_s
+        return self._frame + 1 >= self.frame_count or self.truth.clearance_m == 0 or made_fast
 
     def reset(self) -> Observation:
-        """Puts the boat at its start, under way."""
+        """Puts the boat at its start."""
         keys = self.scenario.keys
         assert self.vessel.dynamics is not None
-        self._hull = Hull(self.vessel.dynamics, *self._start, self.scenario.speed_mps)
+        self._hull = Hull(self.vessel.dynamics, *self._start, self._start_mps)
         self._helmsman = Helmsman(self._hull, self.vessel.turn_lag_s)
         self._environment = Environment(keys.wind, keys.waves, np.random.default_rng(self._seeds[1]))
         self._sensors = Sensors(keys.rig, self.origin_lonlat, np.random.default_rng(self._seeds[2]))
         self._history: deque[BoatState] = deque(maxlen=math.ceil(self._delay_s * keys.rig.fps) + 2)
-        self._frame = 0
+        self._faults = Faults(keys.faults, 1 / keys.rig.fps, np.random.default_rng(self._seeds[3]))
+        self._orders = deque(sorted(keys.orders, key=lambda order: order.at_s))
+        self._frame, self._berthed_s = 0, 0.0
         return self._observe(self._helmsman.work(0.0, self._current_mps))
 
     def step(self, command: Command | Advice | Actuators | None = None) -> Observation:
         """Moves on one frame. The helmsman follows a `Command` or `Advice`; `Actuators` bypass the helmsman."""
         if self._frame is None or self.done:
             raise RuntimeError("call reset() before the first step, and once the run is done")
+        frame_s = 1 / self.scenario.keys.rig.fps
         if isinstance(command, Advice):
+            berthed = command.guidance == "berth" and command.advised_speed_mps == 0
+            berthed &= all(alert.id != WAY_BLOCKED.id for alert in command.alerts)
+            self._berthed_s = self._berthed_s + frame_s if berthed else 0.0
             command = Command(command.steer_deg, command.advised_speed_mps)
         if isinstance(command, Command):
             self._helmsman.order(command)
         elif not isinstance(command, Actuators | None):
             raise TypeError(f"expected a Command, Advice, Actuators or None, not {type(command).__name__}")
-        frame_s = 1 / self.scenario.keys.rig.fps
+        while self._orders and self._orders[0].at_s <= self.truth.t_s:
+            order = self._orders.popleft()
+            self._helmsman.order(Command(order.steer_deg, order.speed_mps))
         steps = math.ceil(frame_s / MAX_STEP_S - 1e-9)
         wind_mps = self._environment.wind_mps(self.truth.t_s)
         for _ in range(steps):
@@ -142,13 +158,13 @@ class Simulation:
         attitude_rad = self._environment.attitude_rad(t_s)
         state = BoatState(t_s, hull.position_m, velocity_mps, hull.heading_rad, hull.r, *attitude_rad)
         self._history.append(state)
-        self.truth = self._surveyor.measure(state, orders)
-        lost: set[str] = {dropout.sensor for dropout in keys.dropouts if dropout.covers(t_s)}
-        self.view = None if "camera" in lost else self._look(t_s - self._delay_s)
-        telemetry = self._sensors.read(state, lost)
+        camera_fault = self._faults.kind("camera", t_s)
+        self.truth = self._surveyor.measure(state, orders, blinded=camera_fault is not None)
+        self.view = None if camera_fault == "dropped" else self._look(t_s - self._delay_s)
+        telemetry = self._faults.telemetry(t_s, self._sensors.read(state))
         if self.view is None:
             return Observation(Frame(None, t_s), telemetry)
-        jpeg = cv2.imencode(".jpg", self.view.picture, (cv2.IMWRITE_JPEG_QUALITY, 92))[1]
+        jpeg = cv2.imencode(".jpg", self._faults.picture(t_s, self.view.picture), (cv2.IMWRITE_JPEG_QUALITY, 92))[1]
         picture = np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR), np.uint8)
         return Observation(Frame(picture, t_s), telemetry, jpeg.tobytes())
 

@@ -15,6 +15,7 @@ from navassist_sim.world import World
 
 # A boat slower than this over the ground has no course to speak of.
 _LEAST_WAY_MPS = 0.2
+_AHEAD_M = 30.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +44,17 @@ class Truth:
     roll_deg: float
     clearance_m: float
     """From the hull to the nearest shore; 0 is contact."""
+    shore_angle_deg: float
+    """Between the hull and that shore: 0 is parallel, and 90 square."""
+    closing_mps: float
+    """The speed of the hull's centre toward that shore."""
+    port_m: float | None
+    starboard_m: float | None
+    """From the camera to each bank or its quay. None when the boat lies more across the waterway than along it."""
+    ahead_m: float | None
+    """From the camera to the shore dead ahead, if that is near."""
+    blinded: bool
+    """Whether a fault spoils this frame's picture."""
 
 
 class Surveyor:
@@ -53,16 +65,22 @@ class Surveyor:
         self._lane = settings.lane_side_and_distance_m
         self._camera_m = complex(*vessel.camera_m)
         self._outline_m = np.array([complex(*corner) for corner in vessel.outline_m])
-        rings = [shapely.get_coordinates(ring) for ring in shapely.get_rings(shapely.get_parts(world.water))]
+        water = shapely.get_parts(shapely.remove_repeated_points(world.water))
+        rings = [shapely.get_coordinates(ring) for ring in shapely.get_rings(water)]
         legs = np.concatenate([np.stack([ring[:-1], ring[1:]], axis=1) for ring in rings])
         self._shore = shapely.STRtree(np.asarray(shapely.linestrings(legs)))
 
-    def measure(self, state: BoatState, orders: Actuators) -> Truth:
+    def measure(self, state: BoatState, orders: Actuators, *, blinded: bool = False) -> Truth:
         east_m, north_m = state.position_m.imag, state.position_m.real
         here = self._world.centreline.locate(east_m, north_m)
         camera_m = state.position_m + self._camera_m * cmath.rect(1.0, state.heading_rad)
         channel_rad = self._world.channel_rad(camera_m.imag, camera_m.real, state.heading_rad)
         speed_mps, course_rad = cmath.polar(state.velocity_mps)
+        bow = cmath.rect(1.0, state.heading_rad)
+        clearance_m, (start_m, end_m) = self._nearest(state.position_m, bow)
+        along = (end_m - start_m) / abs(end_m - start_m)
+        toward = 1j * along * math.copysign(1.0, ((start_m - state.position_m) / along).imag)
+        port_m, starboard_m = self._banks_m(camera_m, state.heading_rad)
         return Truth(
             t_s=state.t_s,
             east_m=east_m,
@@ -79,15 +97,42 @@ class Surveyor:
             speed_mps=speed_mps,
             pitch_deg=math.degrees(state.pitch_rad),
             roll_deg=math.degrees(state.roll_rad),
-            clearance_m=self.clearance_m(state.position_m, state.heading_rad),
+            clearance_m=clearance_m,
+            shore_angle_deg=abs(math.degrees(math.remainder(cmath.phase(along / bow), math.pi))),
+            closing_mps=(state.velocity_mps / toward).real,
+            port_m=port_m,
+            starboard_m=starboard_m,
+            ahead_m=self._ahead_m(camera_m, bow),
+            blinded=blinded,
         )
 
     def clearance_m(self, position_m: complex, heading_rad: float) -> float:
-        corners = position_m + self._outline_m * cmath.rect(1.0, heading_rad)
-        if not shapely.contains_xy(self._world.water, corners[0].imag, corners[0].real):
-            return 0.0
+        return self._nearest(position_m, cmath.rect(1.0, heading_rad))[0]
+
+    def _nearest(self, position_m: complex, bow: complex) -> tuple[float, list[complex]]:
+        """The hull's clearance, and the two ends of the nearest piece of shore."""
+        corners = position_m + self._outline_m * bow
         hull = shapely.polygons(np.column_stack([corners.imag, corners.real]))
-        return float(self._shore.query_nearest(hull, return_distance=True, all_matches=False)[1][0])
+        (index,), (distance_m,) = self._shore.query_nearest(hull, return_distance=True, all_matches=False)
+        afloat = shapely.contains_xy(self._world.water, corners[0].imag, corners[0].real)
+        ends_m = shapely.get_coordinates(self._shore.geometries[index]) @ (1j, 1)
+        return float(distance_m) if afloat else 0.0, ends_m.tolist()
+
+    def _banks_m(self, camera_m: complex, heading_rad: float) -> tuple[float | None, float | None]:
+        here = self._world.centreline.locate(camera_m.imag, camera_m.real)
+        if math.cos(heading_rad - here.tangent_rad) < math.cos(math.pi / 4):
+            return None, None
+        port_m, starboard_m = (self._world.bank_m(here.along_m, side) for side in ("port", "starboard"))
+        return max(port_m + here.cross_track_m, 1e-3), max(starboard_m - here.cross_track_m, 1e-3)
+
+    def _ahead_m(self, camera_m: complex, bow: complex) -> float | None:
+        far_m = camera_m + _AHEAD_M * bow
+        ray = shapely.linestrings([(camera_m.imag, camera_m.real), (far_m.imag, far_m.real)])
+        crossed = self._shore.geometries[self._shore.query(ray, predicate="intersects")]
+        if not len(crossed):
+            return None
+        crossings_m = shapely.get_coordinates(shapely.intersection(crossed, ray)) @ (1j, 1)
+        return max(float(np.abs(crossings_m - camera_m).min()), 1e-3)
 
     def _lane_m(self, along_m: float) -> float:
         side, distance_m = self._lane

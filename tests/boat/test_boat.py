@@ -95,11 +95,9 @@ def test_wind_and_waves_have_their_stated_strength():
 def test_sensors_have_white_noise_and_a_bias_drawn_once():
     state = BoatState(0, 1000j, 1.5j, math.pi / 2, 0, 0, 0)
     rigs = [Sensors(Rig.model_validate("low"), (0, 0), np.random.default_rng(seed)) for seed in range(150)]
-    headings = np.array([[sensors.read(state, set()).heading_deg for _ in range(20)] for sensors in rigs])
+    headings = np.array([[sensors.read(state).heading_deg for _ in range(20)] for sensors in rigs])
     assert headings.std(axis=1, ddof=1).mean() == pytest.approx(1, rel=0.1)
     assert headings.mean(axis=1).std() == pytest.approx(3, rel=0.15)
-    without_imu = rigs[0].read(state, {"imu"})
-    assert (without_imu.heading_deg, without_imu.longitude_deg) == (None, pytest.approx(1000 / 111_320, rel=0.01))
 
 
 @pytest.mark.parametrize(

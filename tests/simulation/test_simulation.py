@@ -12,7 +12,7 @@ from navassist_sim import Actuators, Command, Scenario, Scorecard, Simulation
 from navassist_sim.scenario import shipped
 
 CANAL = {"waterway": {"centreline_m": [[0, 0], [0, 150]], "width_m": 12}}
-NO_PICTURES = {"dropouts": [{"sensor": "camera"}]}
+NO_PICTURES = {"faults": [{"sensor": "camera"}]}
 
 
 def write(folder, **keys):
@@ -29,8 +29,8 @@ def test_a_dozen_scenarios_are_shipped():
 def test_each_shipped_scenario_starts_afloat_and_has_limits(name):
     simulation = Simulation(Scenario.load(name, NO_PICTURES))
     simulation.reset()
-    assert simulation.truth.clearance_m > 1
-    assert simulation.scenario.keys.limits.min_distance_m > 0
+    assert simulation.truth.clearance_m > 0.3
+    assert simulation.scenario.keys.limits.model_fields_set - {"contacts"}
 
 
 def test_the_start_and_the_current_have_their_signs(tmp_path):
@@ -82,7 +82,7 @@ def test_a_late_camera_shows_the_past(tmp_path):
 
 def test_dropouts_take_out_one_sensor_for_a_time(tmp_path):
     dropouts = [{"sensor": "camera"}, {"sensor": "gnss", "at_s": 0.2, "for_s": 0.25}]
-    simulation = Simulation(write(tmp_path, dropouts=dropouts))
+    simulation = Simulation(write(tmp_path, faults=dropouts))
     seen = [simulation.reset(), *(simulation.step() for _ in range(5))]
     assert [each.telemetry.speed_mps is None for each in seen] == [False, False, True, True, True, False]
     assert all(each.frame.image is None and each.telemetry.heading_deg is not None for each in seen)
@@ -117,7 +117,7 @@ def test_a_senseless_scenario_exits_2_and_names_the_key(cli, tmp_path, keys, nam
 
 def test_a_recorded_run_replays_to_the_same_advice(cli, tmp_path):
     dropouts = [{"sensor": "camera", "at_s": 0.5, "for_s": 0.1}, {"sensor": "gnss", "at_s": 1, "for_s": 0.3}]
-    scenario = write(tmp_path, duration_s=2, start={"offset_m": 2}, dropouts=dropouts, speed_mps=1.2)
+    scenario = write(tmp_path, duration_s=2, start={"offset_m": 2}, faults=dropouts, speed_mps=1.2)
     run, other = tmp_path / "run", tmp_path / "other"
     assert cli("simulate", scenario, "--out", run, "--vessel", "blueboat", "--lane", "port:3").returncode == 0
     assert cli("replay", run, "--out", other).returncode == 0

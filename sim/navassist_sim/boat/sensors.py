@@ -2,7 +2,7 @@
 
 import cmath
 import math
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
 import pyproj
@@ -10,7 +10,6 @@ from pydantic import Field, model_validator
 
 from navassist.frame import Telemetry
 from navassist.geometry.camera import Camera, Number
-from navassist.vessel import NotNegative
 from navassist_models.yaml_files import Strict
 from navassist_sim.boat.state import BoatState
 
@@ -88,18 +87,6 @@ RIGS: dict[str, dict[str, Any]] = {
 }
 
 
-class Dropout(Strict):
-    """A time in which one sensor gives nothing."""
-
-    sensor: Literal["gnss", "imu", "camera"]
-    at_s: NotNegative = 0.0
-    for_s: NotNegative | None = None
-    """None is until the end."""
-
-    def covers(self, t_s: float) -> bool:
-        return t_s >= self.at_s and (self.for_s is None or t_s < self.at_s + self.for_s)
-
-
 class Sensors:
     """One run's GNSS and IMU, both at the hull's centre."""
 
@@ -109,21 +96,20 @@ class Sensors:
         self._white = np.array([noise.white for noise in noises])
         self._bias = rng.normal(0.0, [noise.bias for noise in noises])
 
-    def read(self, truth: BoatState, lost: set[str]) -> Telemetry:
-        """What the sensors say of the truth. Those named in `lost` say nothing."""
-        # Drawn whatever is lost, so that a drop-out leaves the rest of the run's noise as it was.
+    def read(self, truth: BoatState) -> Telemetry:
+        """What the sensors say of the truth."""
         errors = (self._bias + self._white * self._rng.standard_normal(len(self._white))).tolist()
         pitch, roll, heading, yaw_rate, north_mps, north_m, east_mps, east_m = errors
-        values = {}
-        if "imu" not in lost:
-            values["pitch_deg"] = math.degrees(truth.pitch_rad) + pitch
-            values["roll_deg"] = math.degrees(truth.roll_rad) + roll
-            values["heading_deg"] = (math.degrees(truth.heading_rad) + heading) % 360
-            values["yaw_rate_dps"] = math.degrees(truth.yaw_rate_rad_s) + yaw_rate
-        if "gnss" not in lost:
-            speed_mps, course_rad = cmath.polar(truth.velocity_mps + complex(north_mps, east_mps))
-            values["speed_mps"], values["course_deg"] = speed_mps, math.degrees(course_rad) % 360
-            range_m, azimuth_rad = cmath.polar(truth.position_m + complex(north_m, east_m))
-            fix = _EARTH.fwd(*self._origin_lonlat, math.degrees(azimuth_rad), range_m)
-            values["longitude_deg"], values["latitude_deg"] = fix[:2]
-        return Telemetry(**values)
+        speed_mps, course_rad = cmath.polar(truth.velocity_mps + complex(north_mps, east_mps))
+        range_m, azimuth_rad = cmath.polar(truth.position_m + complex(north_m, east_m))
+        longitude_deg, latitude_deg, _ = _EARTH.fwd(*self._origin_lonlat, math.degrees(azimuth_rad), range_m)
+        return Telemetry(
+            latitude_deg=latitude_deg,
+            longitude_deg=longitude_deg,
+            heading_deg=(math.degrees(truth.heading_rad) + heading) % 360,
+            yaw_rate_dps=math.degrees(truth.yaw_rate_rad_s) + yaw_rate,
+            pitch_deg=math.degrees(truth.pitch_rad) + pitch,
+            roll_deg=math.degrees(truth.roll_rad) + roll,
+            speed_mps=speed_mps,
+            course_deg=math.degrees(course_rad) % 360,
+        )

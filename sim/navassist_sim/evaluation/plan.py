@@ -86,6 +86,8 @@ def plan(
         for given, stem in zip(scenarios, stems, strict=True):
             scenario = Scenario.load(given, own)
             Simulation(scenario)
+            for seed in range(seeds):
+                scenario.drawn(seed)
             if networks not in loaded:
                 perception = load_perception(networks, device, threads=1)
                 loaded[networks] = perception.hashes if perception else {}

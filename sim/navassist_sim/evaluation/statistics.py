@@ -8,13 +8,12 @@ import numpy as np
 from scipy.stats import binomtest
 
 from navassist_sim.evaluation.plan import Case
+from navassist_sim.evaluation.safety import Figures, pool_safety
 from navassist_sim.metrics import ERRORS
 from navassist_sim.scenario import Limits
 
 FORMAT_VERSION = 1
 RESAMPLES = 1_000
-
-Figures = dict[str, Any]
 
 
 def results(cases: Sequence[tuple[Case, list[Figures]]]) -> Figures:
@@ -49,6 +48,7 @@ def pool(runs: Sequence[Figures]) -> Figures:
     contacts = sum(run["contact"] for run in runs)
     interval = binomtest(contacts, len(runs)).proportion_ci()
     return figures | {
+        "safety": pool_safety([run["safety"] for run in runs if run.get("safety")]),
         "unsettled": sum(run["settle_s"] is None for run in runs),
         "contacts": contacts,
         "contact_rate_ci95": [round(float(interval.low), 4), round(float(interval.high), 4)],
@@ -64,7 +64,7 @@ def failures(figures: Figures, limits: Limits) -> list[str]:
     def value(estimate: Figures | None) -> float | None:
         return estimate["value"] if estimate else None
 
-    found = {
+    found = figures["safety"] | {
         "contacts": figures["contacts"],
         "bearing_rms_deg": value(figures["bearing_deg"]["rms"]),
         "heading_rms_deg": value(figures["heading_deg"]["rms"]),

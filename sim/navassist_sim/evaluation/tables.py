@@ -20,7 +20,7 @@ def describe_results(results: Figures) -> list[str]:
         rows = {scenario["scenario"]: scenario for scenario in group}
         named = [*rows.items(), *([("(all)", totals[variant])] if len(rows) > 1 else [])]
         lines += [f"== {variant}"] if variant else []
-        lines += _errors_table(named) + _outcomes_table("scenario", named)
+        lines += _errors_table(named) + _outcomes_table("scenario", named) + _safety_tables(named)
     if len(totals) > 1:
         header = ["variant", *(f"{label} RMS" for label in _ERRORS.values())]
         rms = [[name, *(_estimate(total[error]["rms"]) for error in _ERRORS)] for name, total in totals.items()]
@@ -38,16 +38,22 @@ def describe_run(figures: Figures) -> list[str]:
     ending = "CONTACT" if figures["contact"] else f"least clearance {figures['least_clearance_m']:.2f} m"
     settled = "not settled" if figures["settle_s"] is None else f"settled after {figures['settle_s']:.1f} s"
     outcome = f"{figures['distance_m']:.0f} m in {figures['duration_s']:.1f} s; {settled}; {ending}"
-    return [*(_table(["error", "bias", "RMS", "p95"], rows) if rows else []), outcome]
+    lines = [*(_table(["error", "bias", "RMS", "p95"], rows) if rows else []), outcome]
+    if berth := figures["safety"]["berth"]:
+        lie = "{gap_m:.2f} m off, {angle_deg:.1f} degrees askew, closing at {closing_mps:.2f} m/s".format(**berth)
+        lines.append(f"{'Berthed' if berth['berthed'] else 'NOT berthed'}: {lie}")
+    raised = ", ".join(f"{name} x {count}" for name, count in figures["safety"]["alerts"].items())
+    return [*lines, f"Alerts: {raised or 'none'}"]
 
 
 def _errors_table(named: Sequence[tuple[str, Figures]]) -> list[str]:
     rows = [
         ["" if index else name, label, *map(_estimate, figures[error].values())]
         for name, figures in named
+        if figures["cross_track_m"]["rms"]
         for index, (error, label) in enumerate(_ERRORS.items())
     ]
-    return _table(["scenario", "error", "bias", "RMS", "p95"], rows)
+    return _table(["scenario", "error", "bias", "RMS", "p95"], rows) if rows else []
 
 
 def _outcomes_table(kind: str, named: Sequence[tuple[str, Figures]]) -> list[str]:
@@ -62,6 +68,44 @@ def _outcomes_table(kind: str, named: Sequence[tuple[str, Figures]]) -> list[str
         for name, figures in named
     ]
     return _table([kind, "contacts", "least clearance, m", "steering effort", "settling, s"], rows)
+
+
+def _safety_tables(named: Sequence[tuple[str, Figures]]) -> list[str]:
+    distances, alerts, berths = [], [], []
+    for name, figures in named:
+        safety = figures["safety"]
+        ranges = ["/".join(_maybe(error, 1) for error in errors) for errors in safety["range_error_percent"].values()]
+        bound = [_percent(safety["min_bound_held"]), _maybe(safety["bound_gap"])]
+        given = "/".join(_percent(safety[key], 0) for key in ("ranges_given", "close_given", "bound_given"))
+        distances.append([name, *ranges, _maybe(safety["close_p95_m"]), *bound, given])
+        warned = f"{figures['contacts'] - safety['unwarned']} of {figures['contacts']}"
+        alerts.append(
+            [name, f"{safety['alarms']} in {60 * safety['hours']:.1f} min", warned]
+            + [_maybe(safety[key], 1) for key in ("least_warning_margin_m", "blind_after_s", "recovery_s")]
+            + [_percent(safety["falsely_blind"]), _percent(safety["degraded"])]
+        )
+        if worst := safety["worst_berth"]:
+            berths.append([name, f"{safety['berthed']} of {safety['berthings']}", *map(_number, worst.values())])
+    sides = [f"{side}, % median/p95" for side in ("port", "starboard", "ahead")]
+    bounds = ["under 2 m: p95, m", "bound held, %", "gap / allowed", "given, %"]
+    blindness = ["blind after, s", "recovery, s", "falsely blind, %", "degraded, %"]
+    return [
+        *_table(["scenario", *sides, *bounds], distances),
+        *_table(["scenario", "warnings and alarms", "contacts warned in time", "least margin, m", *blindness], alerts),
+        *(
+            _table(["scenario", "berthed", "widest gap, m", "worst angle, deg", "fastest, m/s"], berths)
+            if berths
+            else []
+        ),
+    ]
+
+
+def _maybe(value: float | None, decimals: int = 2) -> str:
+    return "-" if value is None else _number(value, decimals)
+
+
+def _percent(share: float | None, decimals: int = 2) -> str:
+    return _maybe(None if share is None else 100 * share, decimals)
 
 
 def _table(header: list[str], rows: Sequence[list[str]]) -> list[str]:

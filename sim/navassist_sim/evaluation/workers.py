@@ -13,7 +13,7 @@ from typing import Any
 import cv2
 
 from navassist_models.errors import InputError
-from navassist_sim.closed_loop import load_perception, sail
+from navassist_sim.closed_loop import assistant_for, load_perception, sail
 from navassist_sim.evaluation.plan import Case
 from navassist_sim.metrics import Scorecard
 from navassist_sim.simulation import Simulation
@@ -34,8 +34,9 @@ def run_case(case: Case, seed: int) -> dict[str, Any]:
         if networks and networks.hashes != case.model_hashes:
             raise InputError(f"--models {case.models}: a worker has other weights than this evaluation began with")
         _worker.networks, _worker.loaded = networks, wanted
-    simulation, card = Simulation(case.scenario, seed), Scorecard(case.scenario.keys.measure_from_s)
-    for _, advice, truth in sail(simulation, _worker.networks):
+    simulation = Simulation(case.scenario, seed)
+    card = Scorecard.of(simulation.scenario)
+    for _, advice, truth in sail(simulation, assistant_for(simulation, _worker.networks)):
         card.add(truth, advice)
     return {"weather": simulation.weather, "banks": simulation.world.style} | card.to_dict(quantiles=True)
 
