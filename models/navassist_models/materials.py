@@ -204,7 +204,7 @@ def _weathered(face: _Face, picture: Field) -> Field:
     for chance, reach_m, value in ((0.4, 0.9, (0.2, 0.75)), (0.75, 0.3, (0.04, 0.3))):
         if face.uniform(0, 1) < chance:
             top_m = face.uniform(0.1, 1) * reach_m * (1 + face.uniform(0.03, 0.25) * face.noise(0.3, 3, 2))
-            band = np.clip((top_m - face.height_m) / face.uniform(0.01, 0.15) + 0.5, 0, 1)
+            band = np.clip((top_m - face.height_m) / face.uniform(0.01, 0.15) + 0.5, 0, 1, dtype=np.float32)
             picture = _cover(picture, face.colour((25, 110), (0.1, 0.55), value), face.uniform(0.3, 0.85) * band)
     return picture
 

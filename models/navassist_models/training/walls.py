@@ -31,7 +31,7 @@ def _bank_face(planes: NDArray[np.uint8], rng: np.random.Generator) -> NDArray[n
     edge = np.where(water.any(0), water.argmax(0) - 2, rows - 1).astype(np.float32)
     span = rng.uniform(0.3, 1) * (columns - 1)
     x = np.linspace(0, span, FACE_SIZE[1]) + rng.uniform(0, columns - 1 - span)
-    foot = np.interp(x, np.arange(columns), cv2.blur(edge[None], (9, 1))[0].astype(np.float32)).clip(min=24)
+    foot = np.interp(x, np.arange(columns), cv2.blur(edge[None], (9, 1))[0].astype(float)).clip(min=24)
     y = foot - np.linspace(1, 0, FACE_SIZE[0])[:, None] * np.minimum(foot, span / 2)
     maps = np.broadcast_arrays(x.astype(np.float32), y.astype(np.float32))
     picture = np.ascontiguousarray(planes[:3].transpose(1, 2, 0))
@@ -42,7 +42,7 @@ def _grained(face: NDArray[np.uint8], planes: NDArray[np.uint8], rng: np.random.
     """Gives a painted face the grain and mottling of any patch of a photo, so that looking painted is no clue."""
     rows, columns = (int(rng.uniform(0.25, 1) * side) for side in planes.shape[1:])
     top, left = rng.integers(planes.shape[1] - rows + 1), rng.integers(planes.shape[2] - columns + 1)
-    patch = planes[1, top : top + rows, left : left + columns].astype(np.float32) + 20
+    patch: np.ndarray = planes[1, top : top + rows, left : left + columns].astype(np.float32) + 20
     patch = cv2.resize(patch.T if rng.random() < 0.7 else patch, FACE_SIZE[::-1], interpolation=cv2.INTER_CUBIC)
     grain = (patch / cv2.blur(patch, (int(rng.integers(8, 90)),) * 2)).clip(0.5, 1.6) ** rng.uniform(0.2, 0.9)
     return (face * grain[..., None]).clip(0, 255).astype(np.uint8)
