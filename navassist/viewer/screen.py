@@ -1,0 +1,135 @@
+"""The whole display, as a picture. It needs no window."""
+
+from collections.abc import Hashable
+from functools import lru_cache
+
+import numpy as np
+
+from navassist.viewer import readouts, theme, timeline
+from navassist.viewer.camera_panel import draw_camera, draw_camera_legend
+from navassist.viewer.canvas import Box, Canvas, Picture
+from navassist.viewer.chart_furniture import draw_blind
+from navassist.viewer.chart_panel import ChartPanel
+from navassist.viewer.logbook import Logbook
+from navassist.viewer.pictures import Shot
+from navassist.viewer.player import Player
+from navassist.viewer.readouts import GAP
+
+SIZE_PX = (1280, 720)
+LEAST_SIZE_PX = (640, 360)
+_BAR_HEIGHT, _COLUMN_WIDTH, _INSET_HEIGHT, _LEGEND_HEIGHT = 40, 432, 238, 22
+
+HELP = {
+    "Space": "Play or pause",
+    "Left, Right": "Step a frame; with Shift, 10 seconds",
+    "Up, Down": "Faster, slower",
+    "N, P": "Next alert, previous alert",
+    "Home, End": "First frame, last frame",
+    "Drag the timeline": "Seek",
+    "Wheel, + and -": "Zoom",
+    "Drag the chart": "Pan",
+    "C": "Follow the boat again",
+    "U": "North up or course up",
+    "V": "Swap the chart and the camera",
+    "?, F1": "This help",
+    "Q": "Quit",
+}
+
+
+class Screen:
+    """Lays the panels out, and redraws those that have changed. `help` lists the keys, and `banner` says who steers."""
+
+    def __init__(self, log: Logbook, size_px: tuple[int, int] = SIZE_PX, planned_s: float = 0.0) -> None:
+        self.log, self.player = log, Player(log)
+        self.chart, self.timeline = ChartPanel(log), timeline.Timeline(log, planned_s)
+        self.help, self.helping = dict(HELP), False
+        self.banner = ""
+        self.hovered: str | None = None
+        # Without metres the chart is empty, and the picture is all that there is to see.
+        self.camera_large = not (log.camera.has_field_of_view and log.camera.height_m)
+        self._advice, self._geometry = lru_cache(1)(log.advice), lru_cache(1)(log.geometry)
+        self._drawn: dict[str, Hashable] = {}
+        self.resize(size_px)
+
+    def resize(self, size_px: tuple[int, int]) -> None:
+        width_px, height_px = map(max, size_px, LEAST_SIZE_PX)
+        # Lettering stays its own size in a somewhat narrower window, where the chart gives way instead.
+        scale = min(width_px / 1000, height_px / SIZE_PX[1])
+        self.canvas = canvas = Canvas(np.zeros((height_px, width_px, 3), np.uint8), scale)
+        top, left = _BAR_HEIGHT + GAP, canvas.width - _COLUMN_WIDTH
+        self.timeline_box = Box(0, canvas.height - timeline.HEIGHT, canvas.width, timeline.HEIGHT)
+        self.main_box = Box(0, top, left - GAP, self.timeline_box.y - GAP - top)
+        self.inset_box = Box(left, top, _COLUMN_WIDTH, _INSET_HEIGHT)
+        self._instruments_box = Box(left, self.inset_box.bottom + GAP, _COLUMN_WIDTH, readouts.INSTRUMENTS_HEIGHT)
+        below = self._instruments_box.bottom + GAP
+        self._alerts_box = Box(left, below, _COLUMN_WIDTH, self.main_box.bottom - below)
+
+    @property
+    def chart_box(self) -> Box:
+        return self.inset_box if self.camera_large else self.main_box
+
+    def refresh(self) -> None:
+        """Takes in what a run that is still going has added."""
+        self.log.refresh()
+        self.chart.refresh()
+
+    def draw(self, shot: Shot | None) -> Picture:
+        """The display at the player's time. `shot` may be of an earlier frame, while a video catches up."""
+        canvas, player, view = self.canvas, self.player, self.chart.viewport
+        advice = self._advice(player.index)
+        blind = advice.status == "blind"
+        cause = advice.alerts[0].text.removeprefix("Blind: ").capitalize() if advice.alerts else ""
+        cause = f"{cause}. No steering advice.".lstrip(". ")
+        if self._changed("layout", canvas, self.camera_large, self.helping) or self.helping:
+            canvas.clear(theme.BEZEL)
+            self._drawn = {"layout": self._drawn["layout"]}
+
+        panned_m = None if view.following else view.middle_m
+        if self._changed("chart", player.index, player.share, view.span_m, view.north_up, panned_m, self.banner):
+            chart = canvas.part(self.chart_box)
+            self.chart.draw(chart, player, advice, self._geometry(player.index))
+            if self.banner:
+                chart.tag(self.banner, complex(chart.width / 2, 26), theme.TEXT, 13)
+            if blind:
+                draw_blind(chart, cause, banner=not self.camera_large)
+        late = shot is None or abs(self.log.t_s(shot.index) - self.log.t_s(player.index)) > max(player.speed, 1) / 2
+        if self._changed("camera", shot and shot.index, late, blind and cause):
+            self._draw_camera(shot, late, cause if blind else None)
+        if self._changed("figures", player.index):
+            speed_mps = self.chart.track.speed_mps(player.index) if self.chart.track else None
+            readouts.draw_status_bar(canvas.part(Box(0, 0, canvas.width, _BAR_HEIGHT)), self.log, advice, speed_mps)
+            readouts.draw_instruments(canvas.part(self._instruments_box), advice)
+            readouts.draw_alerts(canvas.part(self._alerts_box), advice.alerts)
+        if self._changed("timeline", player.index, player.t_s, player.playing, player.speed, self.hovered):
+            self.timeline.draw(canvas.part(self.timeline_box), player, self.hovered)
+        if self.helping:
+            self._draw_help()
+        return canvas.pixels
+
+    def _changed(self, panel: str, *state: Hashable) -> bool:
+        before, self._drawn[panel] = self._drawn.get(panel), state
+        return before != state
+
+    def _draw_camera(self, shot: Shot | None, late: bool, blind_cause: str | None) -> None:
+        panel = self.canvas.part(self.main_box if self.camera_large else self.inset_box)
+        panel.clear(theme.PANEL)
+        picture = panel.part(Box(0, 0, panel.width, panel.height - _LEGEND_HEIGHT))
+        if shot:
+            draw_camera(picture, self.log, shot)
+        draw_camera_legend(panel, panel.height - 7)
+        if late:
+            picture.clear(theme.BEZEL, 0.5)
+            picture.tag("Seeking", 44 + 20j, theme.TEXT)
+        if blind_cause is not None:
+            draw_blind(picture, blind_cause, banner=self.camera_large)
+
+    def _draw_help(self) -> None:
+        canvas, height = self.canvas, 84 + 27 * len(self.help)
+        canvas.clear(theme.BEZEL, 0.65)
+        box = Box(canvas.width / 2 - 260, (canvas.height - height) / 2, 520, height)
+        canvas.plate(box, theme.RAISED, radius=10)
+        canvas.text("Keys and mouse", box.corner + 32 + 42j, 19, weight=600)
+        for row, (keys, effect) in enumerate(self.help.items()):
+            at = box.corner + complex(32, 78 + 27 * row)
+            canvas.text(keys, at, 14, theme.ADVISED, weight=500)
+            canvas.text(effect, at + 160, 14)

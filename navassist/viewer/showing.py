@@ -1,0 +1,65 @@
+"""A run in a window, as a picture, or as a video."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from navassist.viewer.logbook import Logbook
+from navassist.viewer.pictures import Pictures
+from navassist.viewer.screen import SIZE_PX, Screen
+from navassist_models.errors import InputError
+from navassist_models.pictures import SUFFIXES, write_picture
+
+VIDEO_RATE = 20
+_VIDEO_SUFFIXES = (".mp4", ".mkv", ".mov")
+
+
+@contextmanager
+def opened(
+    run: Path, source: Path | None = None, size_px: tuple[int, int] = SIZE_PX, planned_s: float = 0.0
+) -> Iterator[tuple[Screen, Pictures]]:
+    with Logbook(run) as log, closing(Pictures(log, source)) as pictures:
+        yield Screen(log, size_px, planned_s), pictures
+
+
+def show(screen: Screen, pictures: Pictures, *, playing: bool = True) -> None:
+    """Opens a window, and returns when it is closed."""
+    from navassist.viewer.window import Window
+
+    screen.player.playing = playing
+    with Window(screen, pictures) as window:
+        window.run()
+
+
+def save_screenshot(screen: Screen, pictures: Pictures, path: Path) -> None:
+    _check(path, sorted(SUFFIXES), pictures)
+    write_picture(path, screen.draw(pictures.at(screen.player.index)))
+
+
+def save_video(screen: Screen, pictures: Pictures, path: Path, keep_going: Callable[[], bool] = lambda: True) -> None:
+    """From the player's time to the run's end, or until `keep_going` says no. Either way the video is whole."""
+    import av
+
+    _check(path, _VIDEO_SUFFIXES, pictures)
+    player = screen.player
+    player.playing = True
+    with path.open("wb") as file, av.open(file, "w") as container:
+        stream = container.add_stream("libx264", VIDEO_RATE, options={"preset": "veryfast", "crf": "21"})
+        assert isinstance(stream, av.VideoStream)
+        # H.264 as players expect it has half as many colour samples each way, so it needs even sides.
+        stream.height, stream.width = (side // 2 * 2 for side in screen.canvas.pixels.shape[:2])
+        while True:
+            picture = screen.draw(pictures.at(player.index))[: stream.height, : stream.width]
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "bgr24")))
+            if player.at_end or not keep_going():
+                break
+            player.advance(1 / VIDEO_RATE)
+        container.mux(stream.encode())
+
+
+def _check(path: Path, suffixes: Sequence[str], pictures: Pictures) -> None:
+    if path.suffix.lower() not in suffixes:
+        raise InputError(f"{path}: the name must end in one of {', '.join(suffixes)}")
+    if pictures.holds(path):
+        raise InputError(f"{path}: the run's own pictures are there; choose another place")
+    path.parent.mkdir(parents=True, exist_ok=True)
