@@ -78,7 +78,7 @@ class Lookout:
             return Outlook(track=track if known_way else None, unseen=unseen, alerts=tuple(raised))
 
         near = points[nearest_points(self.outline, points)]
-        gaps = Gaps(self.outline, near)
+        gaps = Gaps(self.outline, quay.straightened(near) if quay else near)
         gap = gaps.nearest(track)
         closing_mps: float | None = gap.closing_mps
         if not known_way:

@@ -7,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 
+from navassist.geometry.camera import Array
 from navassist.geometry.curves import fit_curves
 from navassist.guidance.odometry import Motion
 from navassist.guidance.scan import Scan
@@ -48,9 +49,20 @@ class Quay:
 
     def accounts_for(self, points: Points) -> np.ndarray:
         """Which points may be the quay, or lie behind it."""
+        short_m, slack_m = self._offsets_m(points)
+        return short_m < slack_m
+
+    def straightened(self, points: Points) -> Points:
+        """The points, with the quay's own put on its line, as it knows their place better. Their bounds stay."""
+        short_m, slack_m = self._offsets_m(points)
+        moves_m = short_m * (np.abs(short_m) < slack_m) * self.normal
+        return replace(points, places_m=points.places_m + moves_m, doubts_m=points.doubts_m - moves_m)
+
+    def _offsets_m(self, points: Points) -> tuple[Array, Array]:
+        """How far each point is short of the line, and how far a point of the quay might be."""
         back = self.normal.conjugate()
         slack_m = _ROUGH_M + self.doubt_m + np.abs((points.doubts_m * back).real) + points.drifts_m
-        return (points.places_m * back).real > self.distance_m - slack_m
+        return self.distance_m - (points.places_m * back).real, slack_m
 
     def refitted(self, points: Points, length_m: float) -> "Quay | None":
         """Through the points on it, trusting those near a boat of that length most. None if there are too few."""

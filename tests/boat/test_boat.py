@@ -98,6 +98,7 @@ def test_sensors_have_white_noise_and_a_bias_drawn_once():
     headings = np.array([[sensors.read(state).heading_deg for _ in range(20)] for sensors in rigs])
     assert headings.std(axis=1, ddof=1).mean() == pytest.approx(1, rel=0.1)
     assert headings.mean(axis=1).std() == pytest.approx(3, rel=0.15)
+    assert rigs[0].read(state).longitude_deg == pytest.approx(1000 / 111_320, rel=0.01)
 
 
 @pytest.mark.parametrize(
