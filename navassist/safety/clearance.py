@@ -45,8 +45,9 @@ class Gaps:
             3, -1
         )
         self._values_m = np.abs(self._gaps_m)
-        bounds = np.minimum(np.abs(bounds_m).min(axis=0), self._values_m)
-        self.least_m: Array = np.maximum(bounds - (SIGMAS * points.drifts_m + _LEAST_DOUBT_M), 0.0)
+        by_ray_m = np.maximum(self._values_m - np.abs(bounds_m).min(axis=0), 0.0)
+        doubt_m = np.hypot(by_ray_m, SIGMAS * points.drifts_m) + _LEAST_DOUBT_M
+        self.least_m: Array = np.maximum(self._values_m - doubt_m, 0.0)
 
     def nearest(self, track: Track) -> Gap:
         index = int(self._values_m.argmin())

@@ -11,7 +11,7 @@ Fault = Literal["no_picture", "black", "washed_out", "covered", "smeared", "nois
 Grey = NDArray[np.float32]
 
 # All of these are grey levels, of 255, or shares of the picture.
-_BLACK_BELOW = 28
+_BLACK_BELOW, _DARKEST_WALL = 28, 10
 _WASHED_ABOVE, _WHITE, _MOST_WHITE = 215, 245, 0.7
 _MOST_GRAIN, _PATCH, _ROUGHNESS_PER_GRAIN = 17.0, 8, 2.4
 _LEAST_SPAN, _LEAST_SHAPES, _LEAST_DETAIL = 30, 4.0, 0.4
@@ -67,7 +67,8 @@ class PictureWatch:
             fault = self._spell[0]
         else:
             self._spell = None
-        featureless = fault in ("covered", "smeared", "frozen") and not (frozen and repeats.exact)
+        bare = fault in ("covered", "smeared", "frozen") or (fault == "black" and grey.mean() > _DARKEST_WALL)
+        featureless = bool(bare) and not (frozen and repeats.exact)
         return Look(fault, grey, repeats.count > 0, featureless)
 
 
