@@ -19,8 +19,14 @@ Figures = dict[str, Any]
 
 WORST = 10
 _MOST_ROWS = 1_000
+_CLOSE = "Error under 2 m, p95, m"
 _WEATHER_ORDER = {name: place for place, name in enumerate(("sunny", "cloudy", "overcast", "mist", "rain"))}
-_ERRORS = {"bearing_deg": "Bearing, °", "course_deg": "Course, °", "cross_track_m": "Cross-track, m"}
+_ERRORS = {
+    "bearing_deg": "Bearing, °",
+    "heading_deg": "Heading, °",
+    "course_deg": "Course, °",
+    "cross_track_m": "Cross-track, m",
+}
 
 
 def write_evaluation_report(folder: Path, shipped: Mapping[str, Path]) -> Path:
@@ -51,13 +57,13 @@ def write_evaluation_report(folder: Path, shipped: Mapping[str, Path]) -> Path:
     return write_page(folder, folder.resolve().name, subtitle, verdict, *sections)
 
 
-def repeat_command(case: Figures, seed: int, names: Mapping[str, str]) -> str:
+def repeat_command(case: Figures, seed: int, names: Mapping[str, str], out: str) -> str:
     """The `simulate` command that records one run of a case. `names` has the shipped scenarios by their paths."""
     words = ["navassist", "simulate", names.get(case["file"], case["file"]), "--seed", str(seed)]
     words += ["--models", case["models"]] if case["models"] != "fast" else []
     for key, value in case["changes"].items():
         words += ["--set", f"{key}={yaml.safe_dump([value], default_flow_style=True, width=math.inf).strip()[1:-1]}"]
-    return shlex.join([*words, "--out", f"run-{Path(case['file']).stem}-{seed}"])
+    return shlex.join([*words, "--out", out])
 
 
 def _without_quantiles(run: Figures) -> Figures:
@@ -81,20 +87,27 @@ def _rms(runs: Sequence[Figures], error: str) -> float | None:
     return math.sqrt(sum(value**2 for value in values) / len(values)) if values else None
 
 
+def _close_error_m(runs: Sequence[Figures]) -> float | None:
+    """The worst run's 95th percentile of the error in a clearance of under 2 m."""
+    errors = ((run.get("safety") or {}).get("close_error_m") for run in runs)
+    return max((error["p95"] for error in errors if error), default=None)
+
+
 def _headline(results: Figures, runs: Sequence[Figures]) -> Element:
     cases, minutes = results["scenarios"], sum(run["duration_s"] for run in runs) / 60
     pooled = "RMS over all runs" if len(results["variants"]) == 1 else "RMS over all variants"
     return cards(
         ("Runs", f"{len(runs):,}", f"{minutes:,.1f} minutes under way"),
         ("Limits met", f"{sum(not case['failures'] for case in cases)} of {len(cases)}", "scenarios and variants"),
-        ("Contacts", f"{sum(run['contact'] for run in runs):,}", "runs in which the hull touched"),
+        ("Contacts", f"{sum(run['contact'] for run in runs):,}", "runs that touched"),
         ("Bearing error", number(_rms(runs, "bearing_deg"), 2, "°"), pooled),
         ("Cross-track error", number(_rms(runs, "cross_track_m"), 2, " m"), pooled),
     )
 
 
 def _failures(cases: Sequence[Figures]) -> Element | None:
-    rows = [[_name(case), failure] for case in cases for failure in case["failures"]]
+    failed = [case for case in cases if case["failures"]]
+    rows = [[_name(case), tag("ul", *(tag("li", failure) for failure in case["failures"]))] for case in failed]
     return section("Limits not met", table(["Scenario", "Limit"], rows[:_MOST_ROWS], 2)) if rows else None
 
 
@@ -110,7 +123,7 @@ def _outcomes(title: str, groups: Sequence[Figures]) -> Element:
         hint = "{:.2f} to {:.2f}".format(*rms["ci95"]) if rms["ci95"] else None
         return tag("span", number(rms["value"]), bar(rms["value"], rms["ci95"], most[error]), title=hint)
 
-    rows = (
+    rows: list[list[Content]] = [
         [
             _name(group),
             badge("not met", "alarm") if group.get("failures") else badge("met", "ok") if "failures" in group else "",
@@ -119,7 +132,7 @@ def _outcomes(title: str, groups: Sequence[Figures]) -> Element:
             number(group["least_clearance_m"]),
         ]
         for group in groups[:_MOST_ROWS]
-    )
+    ]
     header = ["", "Limits" * ("failures" in groups[0]), *_ERRORS.values(), "Contacts", "Least clearance, m"]
     about = "RMS errors, with 95 % confidence intervals over runs as whiskers."
     about += f" The first {_MOST_ROWS:,} are shown; results.json has all." * (len(groups) > _MOST_ROWS)
@@ -157,19 +170,24 @@ def _weather(cases: Mapping[tuple[str, str], Figures], runs: Sequence[Figures]) 
             *(number(_rms(group, error)) for error in _ERRORS),
             f"{sum(run['contact'] for run in group)} of {len(group)}",
             number(min(run["least_clearance_m"] for run in group)),
+            number(_close_error_m(group)),
         ]
         for variant in dict.fromkeys(variant for variant, _ in cases)
         for weather in weathers
         if (group := groups.get((variant, weather)))
     ]
-    totals = table(["", *_ERRORS.values(), "Contacts", "Least clearance, m"], rows[:_MOST_ROWS])
+    totals = table(
+        ["", *_ERRORS.values(), "Contacts", "Least clearance, m", f"{_CLOSE} (worst run)"], rows[:_MOST_ROWS]
+    )
 
     errors_m = {key: [_rms(groups.get((*key, name), ()), "cross_track_m") for name in weathers] for key in cases}
     errors_m = {key: row for key, row in errors_m.items() if any(error_m is not None for error_m in row)}
     most_m = max((error_m or 0.0 for row in errors_m.values() for error_m in row), default=0.0)
 
     def heat(error_m: float | None) -> Content:
-        shade = f"background:{theme.DOUBT}{round(150 * (error_m or 0) / (most_m or 1)):02x}"
+        if error_m is None:
+            return UNKNOWN
+        shade = f"background:{theme.DOUBT}{round(150 * error_m / (most_m or 1)):02x}"
         return tag("span", number(error_m), class_="heat", style=shade)
 
     grid = [[_name(cases[key]), *map(heat, row)] for key, row in list(errors_m.items())[:_MOST_ROWS]]
@@ -187,20 +205,23 @@ def _worst(cases: Mapping[tuple[str, str], Figures], runs: Sequence[Figures], na
             return "contact"
         return "not berthed" if safety.get("berth") and not safety["berth"]["berthed"] else None
 
-    def badness(run: Figures) -> tuple[bool, bool, float, float]:
+    def badness(run: Figures) -> tuple[float, ...]:
         failed = bool(cases[run["variant"], run["scenario"]]["failures"])
-        return bool(fault(run)), failed, _rms([run], "cross_track_m") or 0.0, -run["least_clearance_m"]
+        errors_m = _rms([run], "cross_track_m") or 0.0, _close_error_m([run]) or 0.0
+        return bool(fault(run)), failed, *errors_m, -run["least_clearance_m"]
 
     rows: list[list[Content]] = []
-    for run in sorted(runs, key=badness, reverse=True)[:WORST]:
+    for place, run in enumerate(sorted(runs, key=badness, reverse=True)[:WORST], 1):
         words = ", ".join(filter(None, [run["scenario"], run["variant"], f"seed {run['seed']}", run["weather"]]))
-        command = tag("code", repeat_command(cases[run["variant"], run["scenario"]], run["seed"], names))
+        command = tag(
+            "code", repeat_command(cases[run["variant"], run["scenario"]], run["seed"], names, f"worst-{place}")
+        )
         mark = badge(found, "alarm") if (found := fault(run)) else None
         figures = [*(number(_rms([run], error)) for error in _ERRORS), number(run["least_clearance_m"])]
-        rows.append([tag("div", f"{words} ", mark, command), *figures])
-    about = "Contacts and failed berthings first, then runs of scenarios that failed, then by cross-track error."
+        rows.append([tag("div", f"{words} ", mark, command), *figures, number(_close_error_m([run]))])
+    about = "Contacts and failed berthings first, then runs of scenarios that failed, then by their errors."
     return section(
         "Worst runs",
-        table(["Run, and the command that repeats it", *_ERRORS.values(), "Least clearance, m"], rows),
+        table(["Run, and the command that repeats it", *_ERRORS.values(), "Least clearance, m", _CLOSE], rows),
         about=about,
     )

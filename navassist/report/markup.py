@@ -1,6 +1,6 @@
 """HTML as a tree, so that whatever is given as text stays text."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from importlib import resources
 from pathlib import Path
 from xml.etree.ElementTree import Element, tostring
@@ -37,11 +37,12 @@ def section(title: str, *contents: Content, about: str | None = None) -> Element
     return tag("section", tag("h2", title), tag("p", about, class_="about") if about else None, *contents)
 
 
-def table(header: Sequence[Content], rows: Iterable[Sequence[Content]], words: int = 1) -> Element:
-    """Its first `words` columns are set to the left, and the rest as figures."""
+def table(header: Sequence[Content], rows: Sequence[Sequence[Content]], words: int = 1) -> Element:
+    """Its first `words` columns are set to the left, and the rest as figures. One with no figure is left out."""
+    kept = [column for column in range(len(header)) if any(cells[column] != UNKNOWN for cells in rows)]
 
     def row(kind: str, cells: Sequence[Content]) -> Element:
-        return tag("tr", *(tag(kind, cell, class_="figure" if n >= words else None) for n, cell in enumerate(cells)))
+        return tag("tr", *(tag(kind, cells[n], class_="figure" if n >= words else None) for n in kept))
 
     body = tag("tbody", *(row("td", cells) for cells in rows))
     return tag("div", tag("table", tag("thead", row("th", header)), body), class_="scrolls")
@@ -49,7 +50,8 @@ def table(header: Sequence[Content], rows: Iterable[Sequence[Content]], words: i
 
 def cards(*figures: tuple[str, str, str]) -> Element:
     """Headline figures, each with a label above and a remark below."""
-    parts = (tag("div", tag("span", label), tag("b", value), tag("small", remark)) for label, value, remark in figures)
+    known = (figure for figure in figures if figure[1] != UNKNOWN)
+    parts = (tag("div", tag("span", label), tag("b", value), tag("small", remark)) for label, value, remark in known)
     return tag("div", *parts, class_="cards")
 
 

@@ -49,7 +49,7 @@ def write_run_report(folder: Path, source: Path | None = None) -> Path:
         return write_page(
             folder,
             log.name,
-            _origin(log),
+            log.origin if log.simulated else f"{log.origin}. It has no truth to measure errors against.",
             verdict,
             headline,
             section("Track", track_map(log, track)) if track else section("Track", about=no_track),
@@ -59,14 +59,6 @@ def write_run_report(folder: Path, source: Path | None = None) -> Path:
             _views(log, pictures),
             about,
         )
-
-
-def _origin(log: Logbook) -> str:
-    info = log.run.info
-    source = Path(str(info.get("source")))
-    if log.simulated:
-        return f"Simulated: the scenario {source.stem}, {info.get('weather')}, seed {info.get('seed')}"
-    return f"A replay of {source.name}. It has no truth to measure errors against."
 
 
 def _verdict(summary: dict[str, Any] | None) -> Element | None:
@@ -162,7 +154,7 @@ def _figure(log: Logbook, shot: Shot, *caption: Content) -> Element:
     if shot.picture is None:
         return tag("figure", tag("figcaption", *caption, tag("p", shot.problem, class_="about")))
     aspect = min(max(shot.picture.shape[0] / shot.picture.shape[1], 0.25), 0.75)
-    canvas = Canvas(np.empty((round(aspect * _THUMBNAIL_WIDTH_PX), _THUMBNAIL_WIDTH_PX, 3), np.uint8))
+    canvas = Canvas(np.empty((round(aspect * _THUMBNAIL_WIDTH_PX), _THUMBNAIL_WIDTH_PX, 3), np.uint8), 1.4)
     draw_camera(canvas, log, shot)
     jpeg = cv2.imencode(".jpg", canvas.pixels, (cv2.IMWRITE_JPEG_QUALITY, 75))[1].tobytes()
     image = tag("img", src=f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}", alt=f"Frame {shot.index}")

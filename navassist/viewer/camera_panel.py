@@ -15,7 +15,7 @@ from navassist.viewer.logbook import Logbook
 from navassist.viewer.pictures import Shot
 from navassist.viewer.placing import as_pairs, as_places
 
-_RANGES_M = (2, 3, 5, 10, 20, 50)
+_RANGES_M = (2, 3, 5, 10, 20)
 _MARK = np.exp(1j * np.radians(np.linspace(-7, 7, 5)))
 _LABEL_GAP = 15
 _SHADOWED = ((1 + 1j, theme.BLACK), (0j, theme.WHITE))
@@ -82,6 +82,7 @@ def _draw_marks(canvas: Canvas, log: Logbook, index: int, geometry: ChartFrame |
     advice = log.advice(index)
     if geometry:
         canvas.dashes(drawn(geometry.horizon_px), theme.ADVISED, 1, 8, 5)
+        canvas.line(drawn(geometry.waterline_px), theme.SHORE, 1.5)
         last = complex(math.inf)
         for range_m, mark_px in range_marks(log.camera, geometry).items():
             mark = drawn(mark_px)
@@ -91,7 +92,6 @@ def _draw_marks(canvas: Canvas, log: Logbook, index: int, geometry: ChartFrame |
                 for shift, colour in _SHADOWED:
                     canvas.line(mark + shift, colour)
                 canvas.tag(f"{range_m} m", mark[-1] + 19, theme.WHITE, 9)
-        canvas.line(drawn(geometry.waterline_px), theme.SHORE, 1.5)
     if advice.vanishing_point_px:
         for colour, radius in ((theme.BLACK, 12), (theme.BLACK, 8), (theme.LANE, 10.6), (theme.LANE, 9.4)):
             canvas.circle(drawn(complex(*advice.vanishing_point_px)), radius, colour, 1)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from navassist.advice import Advice
+from navassist.advice import Advice, Alert
 from navassist.chart import ChartFrame
 from navassist.viewer import theme
 from navassist.viewer.canvas import Box, Canvas
@@ -13,7 +13,7 @@ from navassist.viewer.plots import length, round_step
 
 _SIDES = {"ahead": 1, "starboard": 1j, "astern": -1, "port": -1j}
 _ARC = np.exp(1j * np.linspace(-0.6, 0.6, 9))
-_ROOM_FOR_LEGEND = 560
+_ROOM_FOR_LEGEND, _NOTE_WIDTH = 560, 270
 
 
 def missing(log: Logbook, advice: Advice, geometry: ChartFrame | None, on_map: bool) -> list[str]:
@@ -37,11 +37,13 @@ def missing(log: Logbook, advice: Advice, geometry: ChartFrame | None, on_map: b
         notes.append("No vessel, so no hull or clearance. Replay with --vessel.")
     if not on_map:
         notes.append(f"No {'position' if advice.latitude_deg is None else 'heading'}: bow up, centred on the boat.")
+    if geometry and geometry.shore_m.size and not geometry.reckoned and advice.frame:
+        notes.append("No speed and heading, so nothing is remembered, and the shading is up to a second old.")
     return notes
 
 
 def draw_notes(canvas: Canvas, notes: list[str]) -> None:
-    if not (lines := [line for note in notes for line in canvas.wrap(note, 12, canvas.width - 135)]):
+    if not (lines := [line for note in notes for line in canvas.wrap(note, 12, _NOTE_WIDTH)]):
         return
     width = max(canvas.measure(line, 12) for line in lines)
     canvas.plate(Box(14, 14, width + 22, 18 * len(lines) + 12), theme.BEZEL, 0.85)
@@ -104,6 +106,18 @@ def draw_unseen(canvas: Canvas, middle: complex, ahead: complex, radius: float, 
     """A broken arc on each side of the hull where the water is unknown."""
     for side in sides:
         canvas.dashes(middle + radius * ahead * _SIDES.get(side, 0) * _ARC, theme.PRIORITY["warning"], 1, 3, 3)
+
+
+def draw_alert(canvas: Canvas, alert: Alert) -> None:
+    """A rim round the chart, and the words at its foot, where the eye already is."""
+    colour, corner = theme.PRIORITY[alert.priority], complex(canvas.width - 2, canvas.height - 2)
+    canvas.line([1 + 1j, corner.real + 1j, corner, 1 + corner.imag * 1j], colour, 3, closed=True)
+    width = min(canvas.measure(alert.text, 15, 600) + 54, canvas.width - 2 * 210)
+    if width > 100:
+        box = Box((canvas.width - width) / 2, canvas.height - 48, width, 34)
+        canvas.plate(box, colour)
+        canvas.alert_mark(box.corner + 21 + 17j, alert.priority, 7, theme.BLACK)
+        canvas.text(alert.text, box.corner + 39 + 22j, 15, theme.BLACK, weight=600, room=width - 48)
 
 
 def draw_blind(canvas: Canvas, cause: str, *, banner: bool) -> None:

@@ -75,7 +75,7 @@ class ChartPanel:
         self._log = log
         self._length_m = log.vessel.length_m if log.vessel else 2.0
         self.track: Track | None = best_track(log)
-        self.viewport = Viewport((24 if self.track else 36) + 3 * self._length_m)
+        self.viewport = Viewport((24 if self.track else 34) + 3 * self._length_m)
         self._world = true_world(log)
         self._world_index = shapely.STRtree([shape for _, shape in self._world])
         self._hull_m = as_places(np.array(log.vessel.outline_m)) if log.vessel else None

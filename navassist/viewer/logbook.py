@@ -96,6 +96,15 @@ class Logbook:
         """Whether any frame has a value in that column."""
         return bool(np.isfinite(self[name]).any())
 
+    @property
+    def origin(self) -> str:
+        """Where the run came from, in a few words."""
+        info = self.run.info
+        source = Path(str(info.get("source")))
+        if self.simulated:
+            return f"Simulated: {source.stem}, {info.get('weather')}, seed {info.get('seed')}"
+        return f"Replay of {source.name}"
+
     def t_s(self, index: int) -> float:
         return float(self["t_s"][index])
 

@@ -11,6 +11,7 @@ from navassist.guidance.odometry import Places
 _FINEST_CELL_M, _MOST_CELLS = 0.04, 700
 # The memory keeps about one point in this much shore, and the band should not break between them.
 _LEAST_RADIUS_M = 0.15
+_CLOSED_GAP_M = 0.6
 _SMOOTHING = np.array([1, 2, 3, 2, 1]) / 9
 
 
@@ -39,14 +40,16 @@ def _band(shore_m: Places, doubts_m: Places, drifts_m: np.ndarray) -> list[Place
         return []
     radii_m = np.maximum(drifts_m, _LEAST_RADIUS_M)
     ends_m = np.column_stack([shore_m, shore_m + doubts_m]).view(np.float64).reshape(-1, 2, 2)
-    low_m, high_m = ends_m.min(axis=(0, 1)) - radii_m.max() - 0.5, ends_m.max(axis=(0, 1)) + radii_m.max() + 0.5
+    low_m, high_m = ends_m.min(axis=(0, 1)) - radii_m.max() - 1, ends_m.max(axis=(0, 1)) + radii_m.max() + 1
     cell_m = max((high_m - low_m).max() / _MOST_CELLS, _FINEST_CELL_M)
     mask = np.zeros(np.ceil((high_m - low_m) / cell_m).astype(int), np.uint8)
     strokes = np.rint((ends_m - low_m)[..., ::-1] / cell_m).astype(np.int32, order="C")
     widths = np.maximum(np.rint(2 * radii_m / cell_m), 1).astype(int)
     for width in np.unique(widths).tolist():
         cv2.polylines(mask, list(strokes[widths == width]), False, 1, width)
-    return _contours(mask > 0, complex(*low_m), cell_m)
+    # Far points lie on separate rays, and the shore between them is in as much doubt.
+    closing = cv2.getStructuringElement(cv2.MORPH_RECT, (2 * round(_CLOSED_GAP_M / 2 / cell_m) + 1,) * 2)
+    return _contours(cv2.morphologyEx(mask, cv2.MORPH_CLOSE, closing) > 0, complex(*low_m), cell_m)
 
 
 def _contours(mask: np.ndarray, corner_m: complex, cell_m: float) -> list[Places]:

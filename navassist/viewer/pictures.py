@@ -30,7 +30,7 @@ class Pictures:
     def __init__(self, log: Logbook, source: Path | None = None) -> None:
         if source is not None and not source.exists():
             raise InputError(f"{source}: no such file or folder")
-        own = log.run.folder if (log.run.folder / "frames").is_dir() else None
+        own = log.run.folder if log.simulated or (log.run.folder / "frames").is_dir() else None
         self.source = source or own or Path(str(log.run.info.get("source")))
         self._log = log
         self._video: VideoSeeker | None = None

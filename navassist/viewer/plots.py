@@ -54,7 +54,7 @@ def run_plots(log: Logbook) -> dict[str, Plot]:
             signed=True,
         ),
         "point": plot(
-            "Vanishing point",
+            "Vanishing x",
             "px",
             *([("raw", "raw_point_px", theme.WAKE), ("smoothed", "point_px", theme.LANE)] if in_pixels else []),
         ),

@@ -21,7 +21,10 @@ def draw_status_bar(canvas: Canvas, log: Logbook, advice: Advice, speed_mps: flo
     canvas.clear(theme.PANEL)
     ok = advice.status == "ok"
     canvas.plate(Box(8, 7, 98, 26), theme.STATUS[advice.status])
-    canvas.text(advice.status.upper(), 57 + 25j, 14, theme.WHITE if ok else theme.BLACK, "centre", 700)
+    # The status is of the picture, and must not read as "all is well" beside an alarm.
+    canvas.text(
+        "SIGHT OK" if ok else advice.status.upper(), 57 + 25j, 14, theme.WHITE if ok else theme.BLACK, "centre", 700
+    )
     heading = _UNKNOWN if advice.heading_deg is None else f"{round(advice.heading_deg) % 360:03d}°"
     x = canvas.width - 14
     speed = _UNKNOWN if speed_mps is None else f"{speed_mps:.1f} m/s"
@@ -29,10 +32,8 @@ def draw_status_bar(canvas: Canvas, log: Logbook, advice: Advice, speed_mps: flo
     for label, (value, width) in (fields | {"MODE": (str(advice.mode).capitalize(), 56)}).items():
         canvas.text(value, complex(x - width, 25), 14, weight=500)
         x -= width + 28 + canvas.text(label, complex(x - width - 8, 25), 10, theme.MUTED, "right", 500)
-    info = log.run.info
-    origin = f"Simulated, {info.get('weather')}, seed {info.get('seed')}" if log.simulated else "Recorded voyage"
     left = 134 + canvas.text(log.name, 120 + 25j, 15, weight=600, room=(x - 120) / 2)
-    canvas.text(origin, complex(left, 25), 12, theme.MUTED, room=x - left)
+    canvas.text(log.origin, complex(left, 25), 12, theme.MUTED, room=x - left)
 
 
 def draw_instruments(canvas: Canvas, advice: Advice) -> None:

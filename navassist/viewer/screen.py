@@ -8,7 +8,7 @@ import numpy as np
 from navassist.viewer import readouts, theme, timeline
 from navassist.viewer.camera_panel import draw_camera, draw_camera_legend
 from navassist.viewer.canvas import Box, Canvas, Picture
-from navassist.viewer.chart_furniture import draw_blind
+from navassist.viewer.chart_furniture import draw_alert, draw_blind
 from navassist.viewer.chart_panel import ChartPanel
 from navassist.viewer.logbook import Logbook
 from navassist.viewer.pictures import Shot
@@ -92,6 +92,8 @@ class Screen:
                 chart.tag(self.banner, complex(chart.width / 2, 26), theme.TEXT, 13)
             if blind:
                 draw_blind(chart, cause, banner=not self.camera_large)
+            elif pressing := [each for each in advice.alerts if each.priority != "caution" and not each.acknowledged]:
+                draw_alert(chart, pressing[0])
         late = shot is None or abs(self.log.t_s(shot.index) - self.log.t_s(player.index)) > max(player.speed, 1) / 2
         if self._changed("camera", shot and shot.index, late, blind and cause):
             self._draw_camera(shot, late, cause if blind else None)

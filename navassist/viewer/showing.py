@@ -28,7 +28,8 @@ def show(screen: Screen, pictures: Pictures, *, playing: bool = True) -> None:
 
     screen.player.playing = playing
     with Window(screen, pictures) as window:
-        window.run()
+        while window.is_open:
+            window.tick()
 
 
 def save_screenshot(screen: Screen, pictures: Pictures, path: Path) -> None:

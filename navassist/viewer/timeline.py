@@ -10,7 +10,7 @@ from navassist.viewer.player import Player
 from navassist.viewer.plots import Plot, clock, clock_ticks, envelope, run_plots, spaced_marks, status_spans
 
 HEIGHT = 128
-_LEFT, _LABELS, _RIGHT = 236, 140, 16
+_LEFT, _LABELS, _RIGHT = 236, 152, 16
 _PLOTS_TOP, _PLOTS_HEIGHT = 30, 78
 _PREFERRED = ("steering", "point", "clearance", "banks", "ahead")
 
@@ -101,7 +101,7 @@ def _draw_plot(canvas: Canvas, log: Logbook, plot: Plot, xs: Column, box: Box) -
             canvas.segments(dots, dots + 0.5, series.colour, 2)
         at += 5 + canvas.text(series.label, at, 10, series.colour)
     limit = f"{'±' * plot.signed}{high:g}{plot.unit if plot.unit == '°' else ' ' + plot.unit}"
-    canvas.text(limit, complex(box.right - 4, box.y + 11), 9, theme.MUTED, "right")
+    canvas.text(limit, complex(box.x - 8, box.y + 14), 10, theme.FAINT, "right")
 
 
 def _draw_icon(canvas: Canvas, action: str, at: complex) -> None:

@@ -45,7 +45,7 @@ class Window:
             # Without a display to draw on, SDL falls back on one that nobody can see or close.
             if pygame.display.get_driver() in ("offscreen", "dummy") and "SDL_VIDEODRIVER" not in os.environ:
                 raise pygame.error("no display answers")
-            title = f"{screen.log.name.encode(errors='replace').decode()} \N{EN DASH} navassist"
+            title = f"navassist: {screen.log.name.encode(errors='replace').decode()}"
             size_px = tuple(map(min, screen.canvas.pixels.shape[1::-1], pygame.display.get_desktop_sizes()[0]))
             self._window = pygame.Window(title, size_px, resizable=True)
         except pygame.error as error:
@@ -54,12 +54,6 @@ class Window:
         self._window.minimum_size = LEAST_SIZE_PX
         pygame.key.set_repeat(300, 40)
         self._clock = pygame.Clock()
-
-    def run(self) -> None:
-        """Until it is closed."""
-        self.live = False
-        while self.is_open:
-            self.tick()
 
     def tick(self, frame_rate: int = FRAME_RATE) -> None:
         """Waits for the next frame's turn, takes the input, plays on and draws."""
