@@ -33,10 +33,12 @@ def evaluate(
 ) -> None:
     """Measure the closed loop over scenarios and seeds. Exits 1 when a scenario's limits are not met."""
     from navassist.cli.progress_bar import progress_bar
+    from navassist.report.evaluation_page import write_evaluation_report
     from navassist_sim.changes import option_changes
     from navassist_sim.evaluation import runner
     from navassist_sim.evaluation.plan import plan
     from navassist_sim.evaluation.tables import describe_results
+    from navassist_sim.scenario import shipped
 
     changes = option_changes(settings, vessel, mode, lane)
     cases = plan(scenarios or (), seeds, changes, assignments or (), compare=compare, models=models, device=device)
@@ -47,5 +49,6 @@ def evaluate(
         typer.echo("Interrupted. The same command resumes.", err=True)
         raise typer.Exit(130) from None
     typer.echo("\n".join([*describe_results(results), f"Wrote {typer.format_filename(out / 'results.json')}"]))
+    typer.echo(f"Wrote {typer.format_filename(write_evaluation_report(out, shipped()))}")
     if not results["passed"]:
         raise typer.Exit(1)

@@ -16,6 +16,7 @@ def simulate(
     scenario: Annotated[str, typer.Argument(help="A shipped scenario's name, or a YAML file.")],
     out: Annotated[Path, typer.Option(metavar="RUN", help="The run folder to make.")],
     seed: Annotated[int, typer.Option(metavar="N", min=0, help="Draws the banks, weather, waves and noise.")] = 0,
+    view: Annotated[bool, typer.Option("--view", help="Show the run live. The keyboard can take the helm.")] = False,
     models: SimulatedModels = "fast",
     device: Device = "auto",
     vessel: VesselName = None,
@@ -48,7 +49,12 @@ def simulate(
             show(advice.frame + 1, simulation.frame_count)
             return not interrupts
 
-        errors = record(simulation, out, models, device, keep_going)
+        if view:
+            from navassist_sim.live import record_live
+
+            errors = record_live(simulation, out, models, device, keep_going)
+        else:
+            errors = record(simulation, out, models, device, keep_going)
     typer.echo("\n".join([*describe_run(errors), f"Wrote {typer.format_filename(out)}"]))
     if interrupts:
         raise typer.Exit(128 + interrupts[0])
