@@ -16,11 +16,12 @@ from navassist_models.errors import InputError
 
 MAX_STEP_S = 5.0
 """Nothing is known of the way between frames that are further apart than this."""
-_SHORE_CELL_M = 0.5
 _NEIGHBOURS = (np.arange(-1, 2) + 1j * np.arange(-1, 2)[:, None]).ravel()
 _SHORE_SAMPLES = 4_000
-# Range error grows with the square of the range, so only the near shore is worth keeping.
-_NEAR_HEIGHTS, _LEAST_NEAR_M = 20.0, 10.0
+# Range error grows with the square of the range, so the far shore only fills what was never seen from near.
+# Each pass has its reach in camera heights, and the metres within which two sightings are of the same shore.
+_SHORE_PASSES = ((12.0, 0.5), (20.0, 1.5))
+_LEAST_HEIGHT_M = 0.5
 
 
 class Projection:
@@ -119,23 +120,28 @@ def joined_shore(shore_m: Places) -> Places:
 
 def shoreline(log: Logbook, track: Track) -> list[Places]:
     """The shore that the whole run measured, each stretch once, from its last and so its nearest sighting."""
-    near_m = max(_NEAR_HEIGHTS * (log.camera.height_m or 0.0), _LEAST_NEAR_M)
     times_s = np.linspace(0, log.end_s, min(math.ceil(2 * log.end_s) + 1, _SHORE_SAMPLES))
-    lines, covered = [], set[complex]()
-    for index in sorted(set(map(log.index_at, times_s)), reverse=True):
-        pose, geometry = track.pose(index), log.geometry(index)
-        if pose is None or geometry is None:
-            continue
-        shore_m = joined_shore(geometry.shore_m)
-        shore_m = pose.to_map(np.where(np.abs(shore_m) < near_m, shore_m, math.nan))
-        cells = np.round(shore_m / _SHORE_CELL_M).tolist()
-        new = np.array([cell not in covered for cell in cells], bool) & np.isfinite(shore_m)
-        if new.any():
-            covered.update((np.round(shore_m[new, None] / _SHORE_CELL_M) + _NEIGHBOURS).ravel().tolist())
-            # A stretch runs on through the margin that its neighbours have covered, so as to meet them.
-            joining = np.abs(shore_m[:, None] - shore_m[new]).min(axis=1) < 2.5 * _SHORE_CELL_M
-            lines += pieces(np.where(joining, shore_m, math.nan))
+    indices = sorted(set(map(log.index_at, times_s)), reverse=True)
+    placed = ((track.pose(index), log.geometry(index)) for index in indices)
+    sightings = [(pose, joined_shore(geometry.shore_m)) for pose, geometry in placed if pose and geometry]
+    lines: list[Places] = []
+    for heights, cell_m in _SHORE_PASSES:
+        near_m = heights * max(log.camera.height_m or 0.0, _LEAST_HEIGHT_M)
+        covered = {cell for line in lines for cell in _cells_round(line, cell_m)}
+        for pose, shore_m in sightings:
+            places_m = pose.to_map(np.where(np.abs(shore_m) < near_m, shore_m, math.nan))
+            cells = np.round(places_m / cell_m).tolist()
+            new_m = places_m[np.array([cell not in covered for cell in cells], bool) & np.isfinite(places_m)]
+            if len(new_m):
+                covered.update(_cells_round(new_m, cell_m))
+                # A stretch runs on through the margin that its neighbours have covered, so as to meet them.
+                joining = np.abs(places_m[:, None] - new_m).min(axis=1) < 2.5 * cell_m
+                lines += pieces(np.where(joining, places_m, math.nan))
     return lines
+
+
+def _cells_round(places_m: Places, cell_m: float) -> list[complex]:
+    return list((np.round(places_m[:, None] / cell_m) + _NEIGHBOURS).ravel().tolist())
 
 
 def true_world(log: Logbook) -> list[tuple[str, BaseGeometry]]:

@@ -45,6 +45,9 @@ class Window:
             # Without a display to draw on, SDL falls back on one that nobody can see or close.
             if pygame.display.get_driver() in ("offscreen", "dummy") and "SDL_VIDEODRIVER" not in os.environ:
                 raise pygame.error("no display answers")
+            if pygame.display.get_driver() == "x11":
+                # SDL would pass the picture through OpenGL, which without a GPU takes as long as drawing it.
+                os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
             title = f"navassist: {screen.log.name.encode(errors='replace').decode()}"
             size_px = tuple(map(min, screen.canvas.pixels.shape[1::-1], pygame.display.get_desktop_sizes()[0]))
             self._window = pygame.Window(title, size_px, resizable=True)
