@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from types import SimpleNamespace
+from typing import Any
 
 import numpy as np
 import onnx
@@ -42,6 +43,28 @@ def _trace(deployed: Deployed) -> onnx.ModelProto:
     return model
 
 
+def _with_blocked_gates(model: onnx.ModelProto) -> onnx.ModelProto:
+    """Spells out each squeeze-and-excitation gate in operations that ONNX Runtime has for its blocked layout.
+
+    It would otherwise reorder the whole tensor, on one thread, before and after each.
+    """
+    graph = model.graph
+    shapes = {value.name: [axis.dim_value for axis in value.type.tensor_type.shape.dim] for value in graph.value_info}
+    for node in list(graph.node):
+        if node.op_type == "ReduceMean" and shapes[node.output[0]][2:] == [1, 1]:
+            node.CopyFrom(helper.make_node("GlobalAveragePool", node.input[:1], node.output, node.name))
+        elif node.op_type == "Mul" and shapes.get(node.input[1], [])[2:] == [1, 1]:
+            scales, spread = f"{node.name}_scales", f"{node.name}_spread"
+            graph.initializer.append(
+                numpy_helper.from_array(np.array([1, 1, *shapes[node.output[0]][2:]], np.float32), scales)
+            )
+            nearest: dict[str, Any] = {"coordinate_transformation_mode": "asymmetric", "nearest_mode": "floor"}
+            resize = helper.make_node("Resize", [node.input[1], "", scales], [spread], **nearest)
+            node.input[1] = spread
+            graph.node.insert(list(graph.node).index(node), resize)
+    return model
+
+
 def _with_half_weights(model: onnx.ModelProto) -> onnx.ModelProto:
     """Halves the file. ONNX Runtime casts the weights back once, as it loads them."""
     for tensor in model.graph.initializer:
@@ -68,6 +91,8 @@ def _quantised(model: onnx.ModelProto, pictures: Sequence[NDArray[np.uint8]]) ->
                 Path(folder, "int8.onnx"),
                 SimpleNamespace(get_next=lambda: next(feeds, None)),
                 per_channel=True,
+                # Seven-bit weights cannot saturate the 16-bit sums of x86 processors without VNNI.
+                reduce_range=True,
                 activation_type=quantization.QuantType.QUInt8,
                 weight_type=quantization.QuantType.QInt8,
                 nodes_to_quantize=[node.name for node in inner],
@@ -83,7 +108,7 @@ def export(
 ) -> None:
     """Writes `network` to `path`: in int8 when given pictures of its input size to calibrate on, else in floats."""
     model = _trace(Deployed(copy.deepcopy(network).cpu().to(memory_format=torch.contiguous_format), description))
-    model = _quantised(model, calibration) if calibration else _with_half_weights(model)
+    model = _quantised(model, calibration) if calibration else _with_half_weights(_with_blocked_gates(model))
     del model.graph.value_info[:]
     helper.set_model_props(model, {METADATA_KEY: description.model_dump_json()})
     partial = path.with_suffix(".partial")

@@ -29,8 +29,6 @@ def open_session(path: Path, threads: int | None = None) -> onnxruntime.Inferenc
     options.log_severity_level = 3
     # Between frames the cores belong to the decoder and the rest of the step.
     options.add_session_config_entry("session.force_spinning_stop", "1")
-    # Without VNNI, x86 sums of signed 8-bit weights saturate. This takes exact kernels there, and only there.
-    options.add_session_config_entry("session.x64quantprecision", "1")
     try:
         return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
     except Exception as error:  # its errors share no base class

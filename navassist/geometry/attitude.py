@@ -8,7 +8,6 @@ import numpy as np
 from navassist.frame import Telemetry
 from navassist.geometry.bank_tilt import PitchOffset, RollFollower, StepFinder
 from navassist.geometry.camera import Array, Camera
-from navassist.geometry.curves import Curve
 from navassist.geometry.horizon import EDGE_BIAS_PX, Meeting, meet_banks
 from navassist.geometry.imu import TRIM_SIGMA_RAD, ImuAxis, RunningMean
 from navassist.geometry.waterline import Waterline
@@ -104,10 +103,6 @@ class AttitudeTracker:
             pixels = waterline.pixels[:: math.ceil(len(waterline.pixels) / _POINTS)]
             pixel_rad = max(waterline.step_px, camera.width / 640) / camera.matrix[1, 1]
             self._observe(camera.rays(pixels), pixel_rad, camera.rays((point.x_px, point.y_px)) if point else None)
-
-    def learn_pitch(self, curves: list[Curve], rays: Array, attitude: Attitude) -> None:
-        """`observe`, for a caller that has the waterline's camera `rays` and no more."""
-        self._observe(rays[:: max(math.ceil(len(rays) / _POINTS), 1)], 1 / 440, None)
 
     def at_pitch(self, pitch_rad: float) -> Attitude:
         """The attitude, if the mounting has that pitch."""
@@ -222,7 +217,11 @@ class AttitudeTracker:
         banks_variance = sigma_rad**2 + self._edge_variance
         gain = pitch.passing_variance / (pitch.passing_variance + banks_variance)
         lasting = ((1 - gain) * math.sqrt(pitch.lasting_variance) + gain * math.sqrt(banks_variance)) ** 2
-        self._pitch = _Estimate(pitch.value_rad + gain * miss_rad, lasting, (1 - gain) ** 2 * pitch.passing_variance)
+        value_rad = pitch.value_rad + gain * miss_rad
+        if hull_rad is None and self._camera.pitch_deg is not None:
+            # Still water is common. A tilt that the banks' own error could explain leaves the file's pitch as it is.
+            value_rad *= 1 - banks_variance / max(value_rad**2, banks_variance)
+        self._pitch = _Estimate(value_rad, lasting, (1 - gain) ** 2 * pitch.passing_variance)
 
     def _judge_imu(self, offset_rad: float) -> None:
         """Banks that keep nodding show waves that the IMU does not. The limit keeps one knock from counting as that."""

@@ -34,7 +34,7 @@ _ARC_HANDICAP = 0.82
 _MAX_SHAPE_DOUBT = 0.1
 # How much worse a curve may fit, in squared residuals, and still be taken as parallel to a better known one.
 _PARALLEL_COST = 2.0
-_REFITS = 4
+_REFITS = 3
 _NEIGHBOURS = np.ones((1, 3), np.uint8)
 _VOTERS = 110
 _NEVER_SINGULAR = 1 + 1e-11 * np.eye(3)
@@ -224,4 +224,4 @@ def _distance_sigma(abc: Array, normal: Array, variance: float) -> float:
     distance = _distance(a, b, c)
     steepness, root = math.hypot(a, b) + 1e-12, math.sqrt(a * a + b * b + 4 * c) + 1e-12
     slope = np.array([a / steepness, b / steepness, distance]) * (distance / root)
-    return math.sqrt(abs(variance * slope @ np.linalg.solve(normal, slope)))
+    return math.sqrt(abs(variance * slope @ cv2.solve(normal, slope[:, None])[1][:, 0]))

@@ -17,7 +17,7 @@ from navassist.vessel import SMALL_BOAT, Vessel
 # Advice slower than the first becomes a stop, which holds until the second is safe.
 _STOP_BELOW_MPS, _GO_ABOVE_MPS = 0.3, 0.6
 # The errors of one frame's shore last into the next, so taking in more of them would add only cost.
-_LOOK_EVERY_S = 0.16
+_LOOK_EVERY_S = 0.26
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from canal import rig
-from navassist.geometry.waterline import WaterlineFinder, shore_pixels
+from navassist.geometry.waterline import WaterlineFinder
+from navassist_models.drawing import shoreline_pixels
 
 
 def find(logits, **camera):
@@ -16,11 +17,11 @@ def water_below(row):
 
 
 def test_the_laplacian_marks_water_that_touches_land_but_not_the_border():
-    water = np.ones((7, 7), np.uint8)
-    assert not shore_pixels(water).any()
+    water = np.ones((7, 7), bool)
+    assert not shoreline_pixels(water).any()
     water[3, 3] = 0
     ring = np.pad(water[2:5, 2:5], 2)
-    assert np.array_equal(shore_pixels(water) > 0, ring > 0)
+    assert np.array_equal(shoreline_pixels(water), ring)
 
 
 @given(st.floats(20, 300), st.sampled_from([(320, 320), (80, 160), (640, 1280)]))
