@@ -75,7 +75,7 @@ def cluster(address: str) -> Iterator[Executor]:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError("--scheduler needs Dask: pip install 'navassist[cluster]'") from None
+        raise InputError('--scheduler needs Dask: pip install ".[cluster]" in the project\'s folder') from None
     try:
         client = Client(address, timeout=CLUSTER_TIMEOUT_S, set_as_default=False)
     except (OSError, ValueError) as error:
