@@ -6,15 +6,19 @@ Pixels are x + i y in the frame as it came. NaN breaks a line.
 
 import math
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from navassist.assistant import Assistant
 from navassist.geometry.camera import Array
 from navassist.guidance.odometry import Places, Pose
 from navassist.safety.points import CONFIRM_S, SIGMAS
 from navassist.safety.water_map import CELL_M
+
+if TYPE_CHECKING:
+    # Reading a run does not need the step, which is slow to import.
+    from navassist.assistant import Assistant
 
 TRACK_S = 10.0
 _WATERLINE_POINTS = 160
@@ -64,7 +68,7 @@ class ChartMemory:
     cell_m: float = CELL_M
 
 
-def chart_frame(assistant: Assistant) -> ChartFrame:
+def chart_frame(assistant: "Assistant") -> ChartFrame:
     navigator, camera = assistant.navigator, assistant.frame_camera
     scan, outlook, quay = navigator.scan, navigator.outlook, navigator.berthing.quay
     tracked, offset_m = navigator.pilot.tracker.filter, navigator.pilot.lane.offset_m
@@ -90,7 +94,7 @@ def chart_frame(assistant: Assistant) -> ChartFrame:
     )
 
 
-def chart_memory(assistant: Assistant) -> ChartMemory:
+def chart_memory(assistant: "Assistant") -> ChartMemory:
     points, water = assistant.navigator.memory.points, assistant.navigator.memory.water
     ranged = np.abs(points.doubts_m) < 0.6 * np.abs(points.places_m) + 1
     points = points[ranged & ((points.evidence_s >= CONFIRM_S) | (points.evidence_s < 0))]
@@ -98,7 +102,7 @@ def chart_memory(assistant: Assistant) -> ChartMemory:
     return ChartMemory(water.pose, points.places_m, points.doubts_m, drifts_m, presumed, water.free, water.corner_m)
 
 
-def _waterline_px(assistant: Assistant) -> Places:
+def _waterline_px(assistant: "Assistant") -> Places:
     if assistant.waterline is None or not len(assistant.waterline.pixels):
         return _NONE
     step = math.ceil(len(assistant.waterline.pixels) / _WATERLINE_POINTS)
@@ -107,7 +111,7 @@ def _waterline_px(assistant: Assistant) -> Places:
     return np.insert(pixels, gaps + 1, math.nan) if len(gaps) else pixels
 
 
-def _horizon_px(assistant: Assistant) -> Places:
+def _horizon_px(assistant: "Assistant") -> Places:
     camera, attitude = assistant.frame_camera, assistant.attitude
     if attitude is None:
         return _NONE

@@ -10,7 +10,7 @@ import av
 import numpy as np
 
 from navassist.viewer.canvas import Picture
-from navassist.voyages.video import _decode, _open
+from navassist.voyages.video import decode_frames, open_container
 
 # Decoding on for this long is about as quick as going back to a key frame.
 _READ_ON_S = 2.0
@@ -70,13 +70,13 @@ class VideoSeeker:
 
     def _rewind(self) -> None:
         self._held.close()
-        self._container = self._held.enter_context(_open(self._path))
+        self._container = self._held.enter_context(open_container(self._path))
         self._has_times = av.format.Flags.no_timestamps not in av.format.Flags(self._container.format.flags)
         self._count = -1
         self._start()
 
     def _start(self) -> None:
-        decoded = _decode(self._container, self._path, None)
+        decoded = decode_frames(self._container, self._path, None)
         self._frames = (frame for frame, _ in decoded if not isinstance(frame, str))
         self._next()
 

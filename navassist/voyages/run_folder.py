@@ -6,10 +6,9 @@ from collections.abc import Iterator, Mapping
 from importlib.metadata import version
 from pathlib import Path
 from types import TracebackType
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from navassist.advice import Advice
-from navassist.assistant import Assistant
 from navassist.chart import chart_frame, chart_memory
 from navassist.frame import Telemetry
 from navassist.geometry.camera import Camera
@@ -18,6 +17,10 @@ from navassist.voyages.chart_file import MEMORY_EVERY_S, Chart, ChartWriter
 from navassist.voyages.summary import Summary
 from navassist_models.errors import InputError
 from navassist_models.yaml_files import validate
+
+if TYPE_CHECKING:
+    # Reading a run does not need the step, which is slow to import.
+    from navassist.assistant import Assistant
 
 FORMAT_VERSION = 1
 
@@ -63,7 +66,7 @@ class RunWriter:
         self._chart = ChartWriter(folder / "chart.bin")
         self._memory_s = -math.inf
 
-    def write(self, advice: Advice, telemetry: Telemetry | None = None, assistant: Assistant | None = None) -> None:
+    def write(self, advice: Advice, telemetry: Telemetry | None = None, assistant: "Assistant | None" = None) -> None:
         """Adds one frame's advice. The telemetry's yaw rate lets the summary check the bearing, and the assistant
         that has just given the advice supplies the chart.
         """

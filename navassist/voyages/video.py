@@ -17,7 +17,7 @@ _TEXT_FORMATS = {"tty", "bin", "xbin", "adf", "idf"}
 
 
 def open_video(path: Path, fps: float | None) -> Voyage:
-    with _open(path) as container:
+    with open_container(path) as container:
         stream = container.streams.video[0]
         if stream.width * stream.height > MAX_FRAME_PIXELS:
             raise InputError(f"{path}: {stream.width}x{stream.height} is over the limit of {MAX_FRAME_PIXELS:,} pixels")
@@ -28,8 +28,8 @@ def open_video(path: Path, fps: float | None) -> Voyage:
     def read() -> Moments:
         reformatter = VideoReformatter()
         first_s, t_s = None, 0.0
-        with _open(path) as container:
-            for index, (decoded, stamp_s) in enumerate(_decode(container, path, duration_s)):
+        with open_container(path) as container:
+            for index, (decoded, stamp_s) in enumerate(decode_frames(container, path, duration_s)):
                 if first_s is None and stamp_s is not None and has_times:
                     first_s = stamp_s - index * step_s
                 if index:
@@ -44,7 +44,7 @@ def open_video(path: Path, fps: float | None) -> Voyage:
     return Voyage(read, duration_s, notes=rate_note(fps, has_times=has_times))
 
 
-def _open(path: Path) -> InputContainer:
+def open_container(path: Path) -> InputContainer:
     if path.stat().st_size == 0:
         raise InputError(f"{path}: the file is empty")
     try:
@@ -60,7 +60,7 @@ def _open(path: Path) -> InputContainer:
     return container
 
 
-def _decode(
+def decode_frames(
     container: InputContainer, path: Path, duration_s: float | None
 ) -> Iterator[tuple[av.VideoFrame | str, float | None]]:
     """Each frame, or the reason why it is lost, with its timestamp."""

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from navassist.cli.network_options import Device, Models
+from navassist.cli.voyage_options import CameraHeight, Fps, Hfov, Masks, TelemetryFile, TelemetryOffset
 
 
 def calibrate(
@@ -15,24 +16,18 @@ def calibrate(
     ] = None,
     boards: Annotated[Path | None, typer.Option(metavar="DIR", help="Photos of a checkerboard, for the lens.")] = None,
     camera: Annotated[str | None, typer.Option(metavar="FILE|usvinland", help="Figures already known.")] = None,
-    hfov: Annotated[float | None, typer.Option(metavar="DEG", help="The horizontal field of view.")] = None,
+    hfov: Hfov = None,
     reach_width: Annotated[
         float | None, typer.Option(metavar="M", help="The water's width from bank to bank, which gives the height.")
     ] = None,
     reach_width_sigma: Annotated[
         float | None, typer.Option(metavar="M", help="The doubt in that width.", show_default="2 % of it")
     ] = None,
-    camera_height: Annotated[
-        float | None, typer.Option(metavar="M", help="The lens's height above the water, if you measured it.")
-    ] = None,
-    telemetry: Annotated[Path | None, typer.Option(metavar="FILE", help="A CSV of yaw rate and attitude.")] = None,
-    telemetry_offset: Annotated[
-        float | None, typer.Option(metavar="S", help="Seconds into the telemetry at the first frame.")
-    ] = None,
-    fps: Annotated[float | None, typer.Option(metavar="N", help="The rate of frames that carry no times.")] = None,
-    masks: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Water masks named like the frames, in place of the network's.")
-    ] = None,
+    camera_height: CameraHeight = None,
+    telemetry: TelemetryFile = None,
+    telemetry_offset: TelemetryOffset = None,
+    fps: Fps = None,
+    masks: Masks = None,
     models: Models = "fast",
     device: Device = "auto",
 ) -> None:

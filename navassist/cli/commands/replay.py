@@ -7,6 +7,7 @@ import typer
 
 from navassist.cli.network_options import Device, Models
 from navassist.cli.step_options import Assignments, Lane, Mode, SettingsFile, VesselName
+from navassist.cli.voyage_options import CameraHeight, Fps, Hfov, Masks, TelemetryFile, TelemetryOffset
 
 if TYPE_CHECKING:
     from navassist.advice import Advice
@@ -18,16 +19,12 @@ def replay(
     ],
     out: Annotated[Path, typer.Option(metavar="RUN", help="The run folder to make.")],
     camera: Annotated[str | None, typer.Option(metavar="FILE|usvinland", help="The lens and its mounting.")] = None,
-    hfov: Annotated[float | None, typer.Option(metavar="DEG", help="The horizontal field of view.")] = None,
-    camera_height: Annotated[float | None, typer.Option(metavar="M", help="The lens's height above the water.")] = None,
-    telemetry: Annotated[Path | None, typer.Option(metavar="FILE", help="A CSV of position and attitude.")] = None,
-    telemetry_offset: Annotated[
-        float | None, typer.Option(metavar="S", help="Seconds into the telemetry at the first frame.")
-    ] = None,
-    fps: Annotated[float | None, typer.Option(metavar="N", help="The rate of frames that carry no times.")] = None,
-    masks: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Water masks named like the frames, in place of the network's.")
-    ] = None,
+    hfov: Hfov = None,
+    camera_height: CameraHeight = None,
+    telemetry: TelemetryFile = None,
+    telemetry_offset: TelemetryOffset = None,
+    fps: Fps = None,
+    masks: Masks = None,
     models: Models = "fast",
     device: Device = "auto",
     vessel: VesselName = None,
