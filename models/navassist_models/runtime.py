@@ -1,6 +1,8 @@
 """ONNX Runtime with its telemetry off. Import it from here, and nowhere else."""
 
+import ctypes
 import os
+import sys
 from pathlib import Path
 
 # Read when the library loads, so it has to be set first.
@@ -30,7 +32,11 @@ def open_session(path: Path, threads: int | None = None) -> onnxruntime.Inferenc
     # Between frames the cores belong to the decoder and the rest of the step.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     try:
-        return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+        session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
     except Exception as error:  # its errors share no base class
         cause = f"damaged, or not an ONNX file ({str(error).split(':')[-1].strip()})"
         raise InputError(f"{path}: {cause if path.is_file() else 'no such file'}") from None
+    # Loading makes several copies of the weights, and glibc would hold on to their memory.
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
+    return session
