@@ -10,6 +10,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 import onnxruntime
 
+from navassist_models.cores import usable_cores
 from navassist_models.errors import InputError
 
 onnxruntime.disable_telemetry_events()
@@ -20,8 +21,7 @@ MAX_THREADS = 4
 
 def default_threads() -> int:
     """The cores that this process may use, up to `MAX_THREADS`."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, MAX_THREADS)
+    return min(usable_cores(), MAX_THREADS)
 
 
 def open_session(path: Path, threads: int | None = None) -> onnxruntime.InferenceSession:

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from navassist.voyages.run_folder import require_unused
+from navassist_models.cores import usable_cores
 from navassist_models.errors import InputError
 from navassist_sim.evaluation.plan import Case
 from navassist_sim.evaluation.statistics import results
-from navassist_sim.evaluation.workers import cluster, cores, process_pool, run_case
+from navassist_sim.evaluation.workers import cluster, process_pool, run_case
 
 Key = tuple[str, str, int]
 
@@ -35,7 +36,7 @@ def evaluate(
     total = len(cases) * seeds
     on_progress(total - len(left), total)
     if left:
-        with cluster(scheduler) if scheduler else process_pool(min(workers or cores(), len(left))) as executor:
+        with cluster(scheduler) if scheduler else process_pool(min(workers or usable_cores(), len(left))) as executor:
             out.mkdir(parents=True, exist_ok=True)
             (out / "results.json").unlink(missing_ok=True)
             jobs = {executor.submit(run_case, case, seed): (case, seed) for case, seed in left}

@@ -86,8 +86,3 @@ def cluster(address: str) -> Iterator[Executor]:
         except TimeoutError:
             raise InputError(f"--scheduler {address}: it has no workers") from None
         yield client.get_executor(pure=False)
-
-
-def cores() -> int:
-    """How many this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
