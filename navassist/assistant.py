@@ -22,6 +22,7 @@ from navassist.safety import alerts
 from navassist.safety.alerts import AlertBoard
 from navassist.safety.mist import MistWatch
 from navassist.safety.picture import Look, PictureWatch
+from navassist.safety.surroundings import Surroundings
 from navassist.safety.telemetry_screen import TelemetryScreen
 from navassist.settings import Settings
 from navassist.vessel import Vessel
@@ -102,6 +103,10 @@ class Assistant:
         self.settings = validate(Settings, self.settings.model_dump() | changes, "set_mode")
         self._berth_from_s = None
         self.navigator.start_mode(self.settings)
+
+    def surroundings(self) -> Surroundings:
+        """The range to the shore on each bearing, at the last step. While blind it goes by memory, as that lasts."""
+        return self.navigator.surroundings()
 
     def step(self, frame: Frame, telemetry: Telemetry | None = None) -> Advice:
         """The advice for one frame. Frames come in order of time, and `telemetry` is the hull's state at that time."""

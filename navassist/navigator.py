@@ -17,6 +17,7 @@ from navassist.safety.berthing import Berthing
 from navassist.safety.lookout import Lookout, Outlook
 from navassist.safety.points import CONFIRM_S
 from navassist.safety.shore_memory import ShoreMemory
+from navassist.safety.surroundings import Surroundings, survey
 from navassist.settings import Settings
 from navassist.vessel import SMALL_BOAT, Vessel
 
@@ -54,6 +55,9 @@ class Navigator:
     def move(self, t_s: float, telemetry: Telemetry) -> None:
         self._t_s = t_s
         self.motion = self._odometry.update(t_s, telemetry, self.pilot.speed_mps)
+
+    def surroundings(self) -> Surroundings:
+        return survey(self.memory, self._lookout.outline.radius_m)
 
     def quay_hides_water(self) -> bool:
         """Whether the chosen quay is so near that any water which the picture seems to show is really its wall."""

@@ -59,6 +59,10 @@ class WaterMap:
         """Whether each place has been seen as water or as shore, recently enough."""
         return self._fresh(self._surveyed, places_m)
 
+    def is_free(self, places_m: Places) -> NDArray[np.bool_]:
+        """Whether each place has been seen as water, recently enough."""
+        return self._fresh(self._free, places_m)
+
     @property
     def free(self) -> NDArray[np.bool_]:
         """The whole grid of water that is known to be free."""
