@@ -13,6 +13,7 @@ from typing import Any
 import cv2
 
 from navassist_models.errors import InputError
+from navassist_models.extras import install_advice
 from navassist_sim.closed_loop import assistant_for, load_perception, sail
 from navassist_sim.evaluation.plan import Case
 from navassist_sim.metrics import Scorecard
@@ -75,7 +76,7 @@ def cluster(address: str) -> Iterator[Executor]:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError('--scheduler needs Dask: pip install ".[cluster]" in the project\'s folder') from None
+        raise InputError(f"--scheduler needs Dask; {install_advice('cluster')}") from None
     try:
         client = Client(address, timeout=CLUSTER_TIMEOUT_S, set_as_default=False)
     except (OSError, ValueError) as error:
