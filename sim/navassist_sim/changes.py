@@ -4,12 +4,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from navassist.settings import Settings, load_settings
 from navassist.vessel import BUILT_IN
 from navassist_models.errors import InputError
-from navassist_models.yaml_files import read_mapping
+from navassist_models.yaml_files import parse_yaml, read_mapping
 
 Changes = Mapping[str, Any]
 
@@ -30,10 +28,10 @@ def parse_sweep(assignment: str) -> tuple[str, list[Any]]:
     """`key=a,b,c` as a scenario's key and its values. The key is a setting, or any key of a scenario."""
     key, equals, text = (part.strip() for part in assignment.partition("="))
     try:
-        values = yaml.safe_load(f"[{text}]")
-    except (yaml.YAMLError, RecursionError):
+        values = parse_yaml(f"[{text}]".encode(errors="replace"), "--set")
+    except InputError:
         values = None
-    if not (key and equals and values):
+    if not (key and equals and values and isinstance(values, list)):
         raise InputError(f"--set {assignment}: expected key=value, or key=a,b,c for a sweep")
     if any(values.count(value) > 1 for value in values):
         raise InputError(f"--set {assignment}: a value is given twice")

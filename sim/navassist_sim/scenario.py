@@ -72,7 +72,7 @@ class Limits(Strict):
 class ScenarioKeys(Strict):
     """The keys of a scenario file."""
 
-    description: str = ""
+    description: str = Field(default="", coerce_numbers_to_str=True)
     waterway: Waterway
     banks: Banks = Banks()
     obstacles: Obstacles = Field(default=[])
