@@ -123,6 +123,12 @@ def test_a_map_gives_the_canal_its_true_size(tmp_path, key, encoding):
     assert np.array(line) == pytest.approx(np.array(ROUTE), abs=1e-8)
 
 
+def test_a_map_of_half_the_world_gives_the_same_canal(tmp_path):
+    continents = [shapely.box(-179, -80, 4.8999, 80), shapely.box(4.9001, -80, 179, 80)]
+    world = build({"land": write_map(tmp_path / "map.geojson", continents), "route_lonlat": ROUTE})
+    assert world.width_m(50) == pytest.approx(13.74, abs=0.02)
+
+
 @pytest.mark.parametrize(
     ("content", "route", "cause"),
     [
@@ -132,6 +138,9 @@ def test_a_map_gives_the_canal_its_true_size(tmp_path, key, encoding):
         ([], ROUTE, "no polygons"),
         ("[1, 2]", ROUTE, "waterway.land: .*not GeoJSON"),
         ('{"type": "Polygon"', ROUTE, "waterway.land: .*not GeoJSON"),
+        ("", ROUTE, "empty"),
+        ([*BLOCKS, shapely.Polygon([(math.inf, 52), (5, 52), (5, 53)])], ROUTE, "longitude and latitude"),
+        pytest.param("[0,0]," * 1_000_001, ROUTE, "1,000,000 points", id="too many points"),
     ],
 )
 def test_a_bad_map_names_the_cause(tmp_path, content, route, cause):

@@ -66,8 +66,8 @@ class World:
         else:
             reach = outline.SIGHT_M if side == "starboard" else -outline.SIGHT_M
             ends = [self.centreline.pose_at(along_m, offset)[:2] for offset in (0, reach)]
-            crossings = shapely.LineString(ends).intersection(self._map_shore)
-            bank = outline.SIGHT_M if crossings.is_empty else crossings.distance(shapely.Point(ends[0]))
+            bank = outline.crossing_m(self._map_shore, *ends)
+            bank = outline.SIGHT_M if bank is None else bank
         juts = [q.jut_m for q in self._quays if q.side == side and q.at_m <= along_m <= q.at_m + q.length_m]
         return bank - max(juts, default=0.0)
 
@@ -123,21 +123,21 @@ class World:
 
     def _mapped(self, folder: Path, origin_lonlat: tuple[float, float]) -> BaseGeometry:
         key = "land" if self.waterway.land else "water"
+        route = shapely.LineString(self.centreline.points_m)
+        around = shapely.box(*route.buffer(outline.OUT_OF_SIGHT_M).bounds)
         try:
-            areas = outline.read_map(folder / getattr(self.waterway, key).expanduser(), origin_lonlat)
+            areas = outline.read_map(folder / getattr(self.waterway, key).expanduser(), origin_lonlat, around)
         except InputError as error:
             raise InputError(f"waterway.{key}: {error}") from None
-        route = shapely.LineString(self.centreline.points_m)
         if not route.dwithin(areas, outline.SIGHT_M):
             raise InputError("waterway.route_lonlat: is nowhere near the map (longitude comes first)")
-        around = shapely.box(*route.buffer(outline.OUT_OF_SIGHT_M).bounds)
         water = around.difference(areas) if key == "land" else around.intersection(areas)
         aground = route.difference(water)
         if aground.length > 0.01:
             along_m = route.project(shapely.Point(shapely.get_coordinates(aground)[0]))
             raise InputError(f"waterway.route_lonlat: is on land {along_m:.0f} m along")
         water = shapely.union_all([part for part in shapely.get_parts(water) if part.area and part.intersects(route)])
-        self._map_shore = water.boundary
+        self._map_shore = outline.edges(water)
         return water
 
     def _add(self, obstacle: Obstacle, key: str) -> None:
