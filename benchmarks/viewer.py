@@ -7,21 +7,17 @@ A second call reuses the long run. With no display, the window is SDL's dummy, w
 """
 
 import csv
-import math
 import os
 import shutil
-import subprocess
 import sys
-import time
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from timing import command, measure
 
 from navassist.advice import Alert
 from navassist.guidance.odometry import Pose
-from navassist.report.run_page import write_run_report
 from navassist.viewer import showing
 from navassist.viewer.display import has_display
 from navassist.voyages.chart_file import ChartWriter
@@ -70,21 +66,6 @@ def lengthen(short: Path, long: Path) -> None:
     writer.close()
 
 
-def measure(label: str, work: Callable[[], object], times: int) -> None:
-    """By the clock, and by this process's and its children's CPU time, which other work on the machine hardly moves."""
-
-    def cpu_s() -> float:
-        return time.process_time() + os.times().children_user + os.times().children_system
-
-    taken_s = []
-    for _ in range(times):
-        before_s = time.perf_counter(), cpu_s()
-        work()
-        taken_s.append(np.subtract((time.perf_counter(), cpu_s()), before_s))
-    wall, cpu = (f"mean {ms.mean():7.1f}, p99 {np.percentile(ms, 99):7.1f}" for ms in 1000 * np.transpose(taken_s))
-    print(f"{label:48} ms: {wall};  CPU ms: {cpu}")
-
-
 def main(short: Path, long: Path) -> None:
     if not long.exists():
         lengthen(short, long)
@@ -92,9 +73,10 @@ def main(short: Path, long: Path) -> None:
         os.environ["SDL_VIDEODRIVER"] = "dummy"
     from navassist.viewer.window import FRAME_RATE, Window
 
-    command = [sys.executable, "-m", "navassist", "view", str(long), "--screenshot", str(long / "view.png")]
-    measure("one hour: start, open, draw and save", lambda: subprocess.run(command, check=True, capture_output=True), 3)
-    for run in (short, long):
+    for run, name in ((short, "the demo"), (long, "one hour")):
+        measure(f"{name}: start, open, draw and save", command("view", run, "--screenshot", run / "view.png"), 3)
+        measure(f"{name}: report", command("report", run))
+        measure(f"{name}: export", command("export", run))
         with showing.opened(run) as (screen, pictures), Window(screen, pictures) as window:
             player, random = screen.player, np.random.default_rng(0)
 
@@ -108,10 +90,9 @@ def main(short: Path, long: Path) -> None:
 
             player.seek(max(screen.log.end_s - 50, 0))
             window.tick(0)
-            measure(f"{math.ceil(screen.log.end_s)} s: a frame in the window, playing", frame, 900)
-            measure(f"{math.ceil(screen.log.end_s)} s: seek and draw, with the picture", seek, 50)
-    measure("one hour: report", lambda: write_run_report(long), 1)
-    print(f"The report has {(long / 'report.html').stat().st_size / 1e6:.2f} MB")
+            measure(f"{name}: a frame in the window, playing", frame, 900)
+            measure(f"{name}: seek and draw, with the picture", seek, 50)
+    print(f"The hour's report has {(long / 'report.html').stat().st_size / 1e6:.2f} MB")
 
 
 if __name__ == "__main__":

@@ -97,7 +97,7 @@ def test_seeking_a_video_finds_the_frame_that_was_replayed(filmed, name, codec, 
     run, video = filmed(name, codec, uneven)
     replayed = [moment.frame.image for moment in open_voyage(video)]
     with Logbook(run) as log, closing(Pictures(log)) as pictures:
-        for index in (40, 41, 13, 59, 0, 12, 11, 58):
+        for index in (40, 41, 13, 59, 0, 12, 11, 58, *range(57, 30, -1), *range(1, 60, 3)):
             np.testing.assert_array_equal(pictures.at(index).picture, replayed[index])
 
 
