@@ -5,6 +5,7 @@ import math
 import struct
 import zlib
 from bisect import bisect_right
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
 
@@ -25,6 +26,7 @@ _LINES = {"waterline_px": 0.25, "horizon_px": 0.25} | dict.fromkeys(
     ("shore_m", "lane_m", "track_m", "clearance_m", "quay_m"), 0.01
 )
 _BREAK = -(2**15)
+_MOST_OPEN = 8
 
 
 class ChartWriter:
@@ -134,6 +136,53 @@ class Chart:
             return None
         *_, length, pose = self._head(offsets[after - 1])
         return pose, self._file.read(length)
+
+
+class JoinedChart:
+    """The charts of a recording's segments, read as one. Each is given with its number of frames."""
+
+    def __init__(self, charts: Sequence[tuple[Path, int]]) -> None:
+        self.poses: list[Pose] = []
+        self._paths, self._firsts = [path for path, _ in charts], []
+        # Only a few are open at a time, as there may be more of them than a process may have files.
+        self._open: dict[int, Chart] = {}
+        for path, frames in charts:
+            self._firsts.append(len(self.poses))
+            with Chart(path) as chart:
+                # A power cut may have left the chart shorter than the advice.
+                self.poses += (chart.poses + [Pose(complex(math.nan))] * frames)[:frames]
+
+    def refresh(self) -> None:
+        """It stays as it was when opened."""
+
+    def __len__(self) -> int:
+        return len(self.poses)
+
+    def frame(self, index: int) -> ChartFrame | None:
+        chart, within = self._holder(index)
+        return chart.frame(within) if within < len(chart) else None
+
+    def memory(self, index: int) -> ChartMemory | None:
+        chart, within = self._holder(index)
+        return chart.memory(within)
+
+    def close(self) -> None:
+        while self._open:
+            self._open.popitem()[1].close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _holder(self, index: int) -> tuple[Chart, int]:
+        number = bisect_right(self._firsts, index) - 1
+        if number not in self._open:
+            if len(self._open) >= _MOST_OPEN:
+                self.close()
+            self._open[number] = Chart(self._paths[number])
+        return self._open[number], index - self._firsts[number]
 
 
 def _packed(places: Places) -> bytes:

@@ -1,6 +1,9 @@
 """A run that holds its own frames, camera, vessel and telemetry, so that replaying it gives the same advice."""
 
 import csv
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Self
 
@@ -8,17 +11,11 @@ from navassist.frame import Frame, Telemetry
 from navassist.geometry.camera import Camera
 from navassist.vessel import Vessel
 from navassist.voyages.folder import read_moment
-from navassist.voyages.run_folder import Run
+from navassist.voyages.run_folder import Run, frame_path
 from navassist.voyages.telemetry import COLUMNS, FIELDS, read_rows
 from navassist.voyages.voyage import Moments, Voyage
 from navassist_models.errors import InputError
 from navassist_models.pictures import write_picture
-
-
-def _frame_path(folder: Path, index: int) -> Path:
-    """The frame's JPEG where there is one, and otherwise its PNG."""
-    jpeg = folder / "frames" / f"{index:06d}.jpg"
-    return jpeg if jpeg.exists() else jpeg.with_suffix(".png")
 
 
 class Recorder:
@@ -38,7 +35,7 @@ class Recorder:
 
     def add(self, frame: Frame, telemetry: Telemetry | None = None, jpeg: bytes | None = None) -> None:
         """One row of telemetry.csv, and any picture: as the `jpeg` that it was decoded from, if any."""
-        path = _frame_path(self._folder, self._count)
+        path = frame_path(self._folder, self._count)
         if jpeg is not None:
             path.with_suffix(".jpg").write_bytes(jpeg)
         elif frame.image is not None:
@@ -56,24 +53,36 @@ class Recorder:
 
 def open_recording(folder: Path) -> Voyage:
     """A recorded run as a voyage. Row i of its telemetry is frame i, and an empty cell stays unknown."""
-    info = Run(folder).info
-    if not (folder / "frames").is_dir():
-        raise InputError(f"{folder}: this run holds no frames; replay its source, {info.get('source')}")
-    times_s = [row["t_s"] for row in read_rows(folder / "telemetry.csv")]
+    run = Run(folder)
+    if not run.has_frames:
+        raise InputError(f"{folder}: this run holds no frames; replay its source, {run.info.get('source')}")
+    times_s = [row["t_s"] for row in _rows(run)]
     if not times_s:
         raise InputError(f"{folder / 'telemetry.csv'}: no rows, so the run has no frames")
 
     def read() -> Moments:
-        for index, row in enumerate(read_rows(folder / "telemetry.csv")):
+        for index, row in enumerate(_rows(run)):
             t_s = row.pop("t_s") - times_s[0]
-            yield read_moment(_frame_path(folder, index), t_s, Telemetry(**row))
+            moment = read_moment(run.frame_path(index), t_s, Telemetry(**row))
+            # Each segment numbers its files from 0.
+            yield replace(moment, frame=replace(moment.frame, name=f"{index:06d}"))
 
+    own = run.segments[0].folder if run.segments else folder
     return Voyage(
         read,
         duration_s=times_s[-1] - times_s[0],
-        names=[_frame_path(folder, index).stem for index in range(len(times_s))],
-        camera=Camera.load(folder / "camera.yaml") if (folder / "camera.yaml").exists() else None,
-        vessel=Vessel.load(folder / "vessel.yaml") if (folder / "vessel.yaml").exists() else None,
-        settings=info.get("settings", {}),
-        models=info.get("models"),
+        names=[f"{index:06d}" for index in range(len(times_s))],
+        camera=Camera.load(own / "camera.yaml") if (own / "camera.yaml").exists() else None,
+        vessel=Vessel.load(own / "vessel.yaml") if (own / "vessel.yaml").exists() else None,
+        settings=run.info.get("settings", {}),
+        models=run.info.get("models"),
+        notes=run.notes,
     )
+
+
+def _rows(run: Run) -> Iterator[dict[str, float]]:
+    if not run.segments:
+        yield from read_rows(run.folder / "telemetry.csv")
+    for segment in run.segments:
+        for row in islice(read_rows(segment.folder / "telemetry.csv"), segment.frames):
+            yield row | {"t_s": row["t_s"] + segment.start_s}

@@ -1,19 +1,23 @@
-"""The run folder: run.json, advice.jsonl, chart.bin and summary.json."""
+"""The run folder: run.json, advice.jsonl, chart.bin and summary.json; or such folders in a row, as `segments`."""
 
 import json
 import math
+import re
+from bisect import bisect_right
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from importlib.metadata import version
+from itertools import islice
 from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, Self
 
 from navassist.advice import Advice
-from navassist.chart import chart_frame, chart_memory
+from navassist.chart import ChartFrame, ChartMemory, chart_frame, chart_memory
 from navassist.frame import Telemetry
 from navassist.geometry.camera import Camera
 from navassist.vessel import Vessel
-from navassist.voyages.chart_file import MEMORY_EVERY_S, Chart, ChartWriter
+from navassist.voyages.chart_file import MEMORY_EVERY_S, Chart, ChartWriter, JoinedChart
 from navassist.voyages.summary import Summary
 from navassist_models.errors import InputError
 from navassist_models.yaml_files import validate
@@ -23,6 +27,12 @@ if TYPE_CHECKING:
     from navassist.assistant import Assistant
 
 FORMAT_VERSION = 1
+SEGMENTED_VERSION = 2
+"""Of a recording, which holds numbered run folders in `SEGMENTS`, each with its `start_s`."""
+SEGMENTS = "segments"
+
+_SEGMENT_BYTES = 2**28
+_ADVICE_HEAD = re.compile(rb'\{"t_s": (\d+(?:\.\d+)?(?:e-\d+)?), "frame": (\d+)')
 
 
 def require_unused(folder: Path) -> None:
@@ -71,12 +81,17 @@ class RunWriter:
         that has just given the advice supplies the chart.
         """
         if assistant is not None:
-            self._chart.add_frame(advice.frame, chart_frame(assistant))
-            if advice.t_s - self._memory_s > MEMORY_EVERY_S - 1e-3:
-                self._chart.add_memory(advice.frame, chart_memory(assistant))
-                self._memory_s = advice.t_s
+            due = advice.t_s - self._memory_s > MEMORY_EVERY_S - 1e-3
+            self.draw(advice.frame, chart_frame(assistant), chart_memory(assistant) if due else None)
+            self._memory_s = advice.t_s if due else self._memory_s
         self._advice.write(advice.to_json() + "\n")
         self.summary.add(advice, telemetry)
+
+    def draw(self, index: int, chart: ChartFrame, memory: ChartMemory | None = None) -> None:
+        """Adds a frame to the chart. Call it before `write`, in place of giving that the assistant."""
+        self._chart.add_frame(index, chart)
+        if memory is not None:
+            self._chart.add_memory(index, memory)
 
     def __enter__(self) -> Self:
         return self
@@ -88,14 +103,87 @@ class RunWriter:
         (self.folder / "summary.json").write_text(json.dumps(self.totals, indent=2) + "\n", encoding="utf-8")
 
 
+class Lines:
+    """A text file that only grows."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.count = self._end = 0
+
+    def new(self) -> Iterator[tuple[int, bytes]]:
+        """Each whole line that has not yet been given, with its offset."""
+        with self.path.open("rb") as file:
+            file.seek(self._end)
+            for line in file:
+                if not line.endswith(b"\n"):
+                    return
+                self._end, self.count = self._end + len(line), self.count + 1
+                yield self._end - len(line), line
+
+    def at(self, offset: int) -> bytes:
+        with self.path.open("rb") as file:
+            file.seek(offset)
+            return file.readline()
+
+    def damaged(self, number: int, error: Exception) -> InputError:
+        return InputError(f"{self.path}: line {number} is damaged ({error})")
+
+
+@dataclass(frozen=True, slots=True)
+class Segment:
+    """A run folder that is one stretch of a recording."""
+
+    folder: Path
+    first: int
+    """The index of its first frame in the whole."""
+    frames: int
+    start_s: float
+
+    def in_whole(self, line: bytes) -> bytes:
+        """A line of its advice, with the time and index that it has in the whole."""
+        if not (head := _ADVICE_HEAD.match(line)):
+            return line
+        t_s, frame = round(float(head[1]) + self.start_s, 6), int(head[2]) + self.first
+        return b'{"t_s": %r, "frame": %d' % (t_s, frame) + line[head.end() :]
+
+
+class _JoinedLines(Lines):
+    """The advice of segments, as it was when they were opened. An offset holds the segment's number too."""
+
+    def __init__(self, folder: Path, segments: list[Segment]) -> None:
+        super().__init__(folder / SEGMENTS)
+        self._segments = segments
+
+    def new(self) -> Iterator[tuple[int, bytes]]:
+        for number, segment in enumerate(self._segments):
+            lines = Lines(segment.folder / "advice.jsonl").new()
+            for offset, line in islice(lines, self.count - segment.first, segment.frames):
+                self.count += 1
+                yield number * _SEGMENT_BYTES + offset, segment.in_whole(line)
+
+    def at(self, offset: int) -> bytes:
+        segment = self._segments[offset // _SEGMENT_BYTES]
+        return segment.in_whole(Lines(segment.folder / "advice.jsonl").at(offset % _SEGMENT_BYTES))
+
+    def damaged(self, number: int, error: Exception) -> InputError:
+        segment = _holder(self._segments, number - 1)
+        return Lines(segment.folder / "advice.jsonl").damaged(number - segment.first, error)
+
+
 class Run:
-    """A run folder, opened for reading."""
+    """A run folder, opened for reading. A recording's segments are read as one run, from the oldest that is kept."""
 
     def __init__(self, folder: str | Path) -> None:
         self.folder = Path(folder)
-        self.info = _read_json(self.folder / "run.json")
-        if (found := self.info.get("format_version")) != FORMAT_VERSION:
-            raise InputError(f"{self.folder / 'run.json'}: format version {found}; this program reads {FORMAT_VERSION}")
+        self.info = read_json(self.folder / "run.json")
+        self.segments: list[Segment] = []
+        """Empty unless it is a recording in segments."""
+        self.notes: list[str] = []
+        if (found := self.info.get("format_version")) == SEGMENTED_VERSION:
+            self._join()
+        elif found != FORMAT_VERSION:
+            known = f"{FORMAT_VERSION} and {SEGMENTED_VERSION}"
+            raise InputError(f"{self.folder / 'run.json'}: format version {found}; this program reads {known}")
 
     @property
     def camera(self) -> Camera:
@@ -107,29 +195,90 @@ class Run:
         keys = self.info.get("vessel")
         return validate(Vessel, keys, self.folder / "run.json") if keys else None
 
-    def chart(self) -> Chart:
+    @property
+    def has_chart(self) -> bool:
+        return bool(self.segments) or (self.folder / "chart.bin").exists()
+
+    @property
+    def has_frames(self) -> bool:
+        """Whether it holds its own pictures."""
+        return bool(self.segments) or (self.folder / "frames").is_dir()
+
+    def frame_path(self, index: int) -> Path:
+        """Where that frame's picture is, if it has one."""
+        if not self.segments:
+            return frame_path(self.folder, index)
+        segment = _holder(self.segments, index)
+        return frame_path(segment.folder, index - segment.first)
+
+    def chart(self) -> Chart | JoinedChart:
         """The geometry of each frame."""
+        if self.segments:
+            return JoinedChart([(segment.folder / "chart.bin", segment.frames) for segment in self.segments])
         return Chart(self.folder / "chart.bin")
+
+    def lines(self) -> Lines:
+        """Each frame's advice, as JSON."""
+        return _JoinedLines(self.folder, self.segments) if self.segments else Lines(self.folder / "advice.jsonl")
 
     def advice(self) -> Iterator[Advice]:
         """Each frame's advice, up to the last whole line."""
-        path = self.folder / "advice.jsonl"
-        with path.open("rb") as file:
-            for number, line in enumerate(file, 1):
-                if not line.endswith(b"\n"):
-                    return
-                try:
-                    yield Advice.from_json(line)
-                except (ValueError, TypeError, AttributeError) as error:
-                    raise InputError(f"{path}: line {number} is damaged ({error})") from None
+        lines = self.lines()
+        for _, line in lines.new():
+            try:
+                yield Advice.from_json(line)
+            except (ValueError, TypeError, AttributeError) as error:
+                raise lines.damaged(lines.count, error) from None
 
     def summary(self) -> dict[str, Any] | None:
         """None for a run that was killed before it could write one."""
         path = self.folder / "summary.json"
-        return _read_json(path) if path.exists() else None
+        return read_json(path) if path.exists() else None
+
+    def _join(self) -> None:
+        """Takes the newest segments that share one camera and vessel, since a run has only one of each."""
+        found: list[tuple[Path, int, dict[str, Any]]] = []
+        for folder in reversed(segment_folders(self.folder)):
+            # A kill or a power cut leaves these files uneven, or a segment half begun or half deleted.
+            frames = min(_count_lines(folder / "advice.jsonl"), _count_lines(folder / "telemetry.csv") - 1)
+            if frames < 1:
+                continue
+            info = read_json(folder / "run.json")
+            if not isinstance(info.get("start_s"), float | int):
+                raise InputError(f"{folder / 'run.json'}: damaged (it has no start_s)")
+            if found and any(info.get(key) != found[-1][2].get(key) for key in ("camera", "vessel")):
+                self.notes.append(f"Segments up to {folder} have another camera or vessel. Open each by its own path.")
+                break
+            found.append((folder, frames, info))
+        if not found:
+            raise InputError(f"{self.folder}: nothing has been recorded in it")
+        self.info, first = found[-1][2], 0
+        for folder, frames, info in reversed(found):
+            self.segments.append(Segment(folder, first, frames, info["start_s"] - self.info["start_s"]))
+            first += frames
 
 
-def _read_json(path: Path) -> dict[str, Any]:
+def frame_path(folder: Path, index: int) -> Path:
+    """The frame's JPEG where there is one, and otherwise its PNG."""
+    jpeg = folder / "frames" / f"{index:06d}.jpg"
+    return jpeg if jpeg.exists() else jpeg.with_suffix(".png")
+
+
+def segment_folders(recording: Path) -> list[Path]:
+    """Oldest first."""
+    numbered = (path for path in (recording / SEGMENTS).glob("*") if path.name.isascii() and path.name.isdigit())
+    return sorted(numbered, key=lambda path: int(path.name))
+
+
+def _count_lines(path: Path) -> int:
+    return path.read_bytes().count(b"\n") if path.exists() else 0
+
+
+def _holder(segments: list[Segment], index: int) -> Segment:
+    return segments[bisect_right(segments, index, key=lambda segment: segment.first) - 1]
+
+
+def read_json(path: Path) -> dict[str, Any]:
     try:
         content = json.loads(path.read_bytes())
     except OSError as error:
