@@ -8,7 +8,7 @@ Frames (docs/conventions.md has them in full):
 
 import math
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 import cv2
 import numpy as np
@@ -16,8 +16,9 @@ import yaml
 from numpy.typing import ArrayLike, NDArray
 from pydantic import BeforeValidator, Field, model_validator
 
+from navassist.geometry.lens_files import read_camera_keys
 from navassist_models.errors import InputError
-from navassist_models.yaml_files import Strict, read_yaml
+from navassist_models.yaml_files import Strict, validate
 
 Array = NDArray[np.float64]
 
@@ -71,6 +72,8 @@ class Camera(Strict):
     cy: Number | None = None
     hfov_deg: Number | None = Field(default=None, ge=5, lt=180)
     distortion: tuple[Number, ...] = ()
+    distortion_model: Literal["equidistant"] | None = None
+    """For a fisheye, whose `distortion` is k1 to k4 of OpenCV's fisheye model."""
     height_m: Number | None = Field(default=None, gt=0, le=100)
     height_sigma_m: Number | None = Field(default=None, ge=0)
     pitch_deg: Number | None = Field(default=None, gt=-90, lt=90)
@@ -91,6 +94,8 @@ class Camera(Strict):
             raise ValueError(f"{', '.join(missing)} missing: give all of fx, fy, cx and cy, or hfov_deg")
         if (self.width is None) != (self.height is None) or (self.width is None and (self.fx or self.bow_outline_px)):
             raise ValueError("width and height are both needed: the picture size that these figures hold for")
+        if self.distortion_model and len(self.distortion) not in (0, 4):
+            raise ValueError(f"distortion: the equidistant model has 4 values, not {len(self.distortion)}")
         if len(self.distortion) not in (0, 4, 5, 8, 12, 14):
             raise ValueError(f"distortion: OpenCV's order has 4, 5, 8, 12 or 14 values, not {len(self.distortion)}")
         if len(self.bow_outline_px) in (1, 2):
@@ -98,9 +103,9 @@ class Camera(Strict):
         return self
 
     @classmethod
-    def load(cls, path: str | Path) -> Self:
-        """Reads a camera.yaml."""
-        return read_yaml(Path(path), cls)
+    def load(cls, path: str | Path, index: int = 0) -> Self:
+        """Reads a camera.yaml, or a ROS, Kalibr or OpenCV calibration. `index` picks a camera of a stereo pair."""
+        return validate(cls, read_camera_keys(Path(path), index), path)
 
     def save(self, path: Path) -> None:
         """Writes a camera.yaml that loads to the same figures."""
@@ -142,7 +147,8 @@ class Camera(Strict):
             return np.array([[self.fx, 0.0, self.cx], [0.0, self.fy, self.cy], [0.0, 0.0, 1.0]])
         if self.hfov_deg is None or self.width is None or self.height is None:
             raise ValueError("projection needs a field of view and a frame size")
-        focal = self.width / 2 / math.tan(math.radians(self.hfov_deg) / 2)
+        half_rad = math.radians(self.hfov_deg) / 2
+        focal = self.width / 2 / (half_rad if self.distortion_model else math.tan(half_rad))
         return np.array([[focal, 0.0, (self.width - 1) / 2], [0.0, focal, (self.height - 1) / 2], [0.0, 0.0, 1.0]])
 
     def level_from_camera(
@@ -160,15 +166,15 @@ class Camera(Strict):
         return rotation(0.0, hull_pitch_rad, hull_roll_rad) @ mounting @ _AHEAD_FROM_CAMERA
 
     def rays(self, pixels: ArrayLike) -> Array:
-        """Pixels (... x 2) as undistorted camera rays (... x 3, z = 1). NaN where the lens model has no inverse."""
+        """Pixels (... x 2) as undistorted camera rays (... x 3, z = 1).
+
+        NaN where the lens model has no inverse, and for what a fisheye sees at 90 degrees or more from its axis.
+        """
         pixels = np.asarray(pixels, np.float64)
         flat, matrix = pixels.reshape(-1, 2), self.matrix
         rays = np.ones((len(flat), 3))
-        if any(self.distortion) and len(flat):
-            undistorted = cv2.undistortPoints(
-                flat[:, None], matrix, np.array(self.distortion), criteria=_UNDISTORT_UNTIL
-            )
-            rays[:, :2] = undistorted.reshape(-1, 2)
+        if self._bends and len(flat):
+            rays[:, :2] = self._undistort(flat).reshape(-1, 2)
             miss_px = np.abs(self._distort(rays) - flat)
             rays[~(miss_px[:, 0] + miss_px[:, 1] < 0.2)] = np.nan
         else:
@@ -181,16 +187,31 @@ class Camera(Strict):
         rays = np.asarray(rays, np.float64)
         flat = rays.reshape(-1, 3)
         flat = flat / np.where(flat[:, 2:] > 1e-9, flat[:, 2:], np.nan)
-        if any(self.distortion) and len(flat):
+        if self._bends and len(flat):
             pixels = self._distort(flat)
             pixels[~(np.abs(self.rays(pixels) - flat).max(axis=1) < 0.01)] = np.nan
         else:
             pixels = flat @ self.matrix[:2].T
         return pixels.reshape(*rays.shape[:-1], 2)
 
+    @property
+    def _bends(self) -> bool:
+        return self.distortion_model is not None or any(self.distortion)
+
+    @property
+    def _terms(self) -> Array:
+        return np.array(self.distortion or (0.0,) * 4)
+
+    def _undistort(self, pixels: Array) -> np.ndarray:
+        if self.distortion_model:
+            return cv2.fisheye.undistortPoints(np.ascontiguousarray(pixels[:, None]), self.matrix, self._terms)
+        return cv2.undistortPoints(pixels[:, None], self.matrix, self._terms, criteria=_UNDISTORT_UNTIL)
+
     def _distort(self, rays: Array) -> Array:
-        still = np.zeros(3)
-        pixels, _ = cv2.projectPoints(rays[:, None], still, still, self.matrix, np.array(self.distortion))
+        if self.distortion_model:
+            pixels = cv2.fisheye.distortPoints(np.ascontiguousarray(rays[:, None, :2]), self.matrix, self._terms)
+        else:
+            pixels, _ = cv2.projectPoints(rays[:, None], np.zeros(3), np.zeros(3), self.matrix, self._terms)
         return np.asarray(pixels, np.float64).reshape(-1, 2)
 
     def to_water(self, pixels: ArrayLike, level_from_camera: Array) -> Array:
