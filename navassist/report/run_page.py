@@ -166,6 +166,7 @@ def _about(log: Logbook, summary: dict[str, Any] | None) -> Element:
     lines = describe(summary) if summary else ["It has no summary: it was killed, or is still going."]
     if hand_s := (summary or {}).get("hand_steered_s"):
         lines.append(f"It was steered from the keyboard for {hand_s:.1f} s, so its errors are not the assistant's.")
+    lines += log.run.notes
     networks = ", ".join(f"{name} ({digest[:12]})" for name, digest in (info.get("models") or {}).items())
     lines.append(f"Made by navassist {info.get('navassist', UNKNOWN)}, with {networks or 'no networks'}")
     command = tag("code", shlex.join(["navassist", "view", str(log.run.folder)]))

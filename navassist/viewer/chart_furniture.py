@@ -38,7 +38,7 @@ def missing(log: Logbook, advice: Advice, geometry: ChartFrame | None, on_map: b
     if not on_map:
         notes.append(f"No {'position' if advice.latitude_deg is None else 'heading'}: bow up, centred on the boat.")
     if geometry and geometry.shore_m.size and not geometry.reckoned and advice.frame:
-        notes.append("No speed and heading, so nothing is remembered, and the shading is up to a second old.")
+        notes.append("No speed and heading, so nothing is remembered.")
     return notes
 
 

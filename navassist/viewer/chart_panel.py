@@ -197,11 +197,9 @@ class ChartPanel:
                 canvas.text(f"{number * step_m:g} m", middle + radius + 5 + 4j, 11, theme.MUTED)
 
     def _draw_track(self, canvas: Canvas, track: Track, index: int, boat: Pose) -> None:
-        near = np.abs(track.places_m[: index + 1] - self.viewport.middle_m) < 1.5 * abs(
-            canvas.box.middle / self.viewport.scale
-        )
-        shown = np.flatnonzero(near)
-        stride = max(len(shown) // _MOST_TRACK_POINTS, 0) + 1
+        reach_m = 1.5 * abs(canvas.box.middle) / self.viewport.scale
+        shown = np.flatnonzero(np.abs(track.places_m[: index + 1] - self.viewport.middle_m) < reach_m)
+        stride = len(shown) // _MOST_TRACK_POINTS + 1
         shown = shown[::stride]
         points_m = np.append(track.places_m[shown], boat.place_m)
         shown = np.append(shown, index)

@@ -2,7 +2,7 @@
 
 import math
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from operator import itemgetter
@@ -15,7 +15,7 @@ from pydantic_core import from_json
 
 from navassist.advice import Advice
 from navassist.chart import ChartFrame, ChartMemory
-from navassist.voyages.run_folder import Run
+from navassist.voyages.run_folder import Lines, Run
 from navassist_models.errors import InputError
 
 Column = NDArray[np.float64]
@@ -63,7 +63,7 @@ class Logbook:
         self.simulated = (folder / "truth.csv").exists()
         self.episodes: list[Episode] = []
         self._standing: dict[tuple[str, str], Episode] = {}
-        self._advice, self._truth = _Lines(folder / "advice.jsonl"), _Lines(folder / "truth.csv")
+        self._advice, self._truth = self.run.lines(), Lines(folder / "truth.csv")
         self._advised, self._true = np.empty((len(_ADVISED + _DERIVED), 0)), np.empty((len(_TRUE), 0))
         self._true_cells: itemgetter | None = None
         self._columns: dict[str, Column] = {}
@@ -71,7 +71,7 @@ class Logbook:
         self.refresh()
         if not len(self):
             raise InputError(f"{self._advice.path}: holds no whole line, so there is nothing to show")
-        self.chart = self.run.chart() if (folder / "chart.bin").exists() else None
+        self.chart = self.run.chart() if self.run.has_chart else None
 
     def refresh(self) -> None:
         """Takes in what a run that is still going has added."""
@@ -103,6 +103,8 @@ class Logbook:
         source = Path(str(info.get("source")))
         if self.simulated:
             return f"Simulated: {source.stem}, {info.get('weather')}, seed {info.get('seed')}"
+        if "start_s" in info:
+            return f"Recorded on board from {info.get('source')}"
         return f"Replay of {source.name}"
 
     def t_s(self, index: int) -> float:
@@ -188,29 +190,3 @@ class Logbook:
             except (ValueError, IndexError) as error:
                 raise self._truth.damaged(self._truth.count, error) from None
         return np.array(numbers).reshape(-1, len(_TRUE)).T
-
-
-class _Lines:
-    """A text file that only grows."""
-
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.count = self._end = 0
-
-    def new(self) -> Iterator[tuple[int, bytes]]:
-        """Each whole line that has not yet been given, with its offset."""
-        with self.path.open("rb") as file:
-            file.seek(self._end)
-            for line in file:
-                if not line.endswith(b"\n"):
-                    return
-                self._end, self.count = self._end + len(line), self.count + 1
-                yield self._end - len(line), line
-
-    def at(self, offset: int) -> bytes:
-        with self.path.open("rb") as file:
-            file.seek(offset)
-            return file.readline()
-
-    def damaged(self, number: int, error: Exception) -> InputError:
-        return InputError(f"{self.path}: line {number} is damaged ({error})")

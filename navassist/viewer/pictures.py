@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from navassist.viewer.canvas import Picture
 from navassist.viewer.logbook import Logbook
+from navassist.voyages.run_folder import SEGMENTS, Run
 from navassist_models.errors import InputError
 from navassist_models.pictures import SUFFIXES, list_pictures, read_picture
 
@@ -30,7 +31,7 @@ class Pictures:
     def __init__(self, log: Logbook, source: Path | None = None) -> None:
         if source is not None and not source.exists():
             raise InputError(f"{source}: no such file or folder")
-        own = log.run.folder if log.simulated or (log.run.folder / "frames").is_dir() else None
+        own = log.run.folder if log.simulated or log.run.has_frames else None
         self.source = source or own or Path(str(log.run.info.get("source")))
         self._log = log
         self._video: VideoSeeker | None = None
@@ -53,8 +54,8 @@ class Pictures:
 
     def holds(self, path: Path) -> bool:
         """Whether writing there would replace the source, or one of its frames."""
-        frames = self.source / "frames" if (self.source / "run.json").exists() else self.source
-        return path.exists() and path.resolve().is_relative_to(frames.resolve())
+        places = [self.source / "frames", self.source / SEGMENTS] if self._recording else [self.source]
+        return path.exists() and any(path.resolve().is_relative_to(place.resolve()) for place in places)
 
     def close(self) -> None:
         self._worker.shutdown()
@@ -71,9 +72,9 @@ class Pictures:
         return Shot(index, picture, "This frame has no picture." if picture is None else "")
 
     def _read(self, index: int) -> Picture | None:
-        if (self.source / "run.json").exists():
-            paths = (self.source / "frames" / f"{index:06d}{suffix}" for suffix in (".jpg", ".png"))
-            return next((read_picture(path) for path in paths if path.exists()), None)
+        if self._recording:
+            path = self._recording.frame_path(index)
+            return read_picture(path) if path.exists() else None
         if self.source.is_dir() or self.source.suffix.lower() in SUFFIXES:
             if index >= len(self._stills):
                 raise InputError(f"{self.source.name} no longer holds the frames that were replayed.")
@@ -82,6 +83,13 @@ class Pictures:
 
         self._video = self._video or VideoSeeker(self.source)
         return self._video.picture(index, self._log.t_s(index))
+
+    @cached_property
+    def _recording(self) -> Run | None:
+        """The source, if it is a run that holds its own frames."""
+        if self.source == self._log.run.folder:
+            return self._log.run
+        return Run(self.source) if (self.source / "run.json").exists() else None
 
     @cached_property
     def _stills(self) -> list[Path]:

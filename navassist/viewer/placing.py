@@ -94,10 +94,11 @@ def positioned_track(log: Logbook) -> Track | None:
 def _reckoned_track(log: Logbook) -> Track | None:
     first = log.first_charted
     poses = log.chart.poses[: len(log) - first] if log.chart else []
-    if not poses or poses[0].place_m == poses[-1].place_m:
-        return None
     places_m, bows = np.full((2, len(log)), math.nan, complex)
     places_m[first : first + len(poses)] = [pose.place_m for pose in poses]
+    known_m = places_m[np.isfinite(places_m)]
+    if not len(known_m) or known_m[0] == known_m[-1]:
+        return None
     bows[first : first + len(poses)] = [pose.bow for pose in poses]
     return Track("dead reckoning", log["t_s"], places_m, bows, has_north=math.isfinite(log["heading_deg"][0]))
 

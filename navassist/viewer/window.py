@@ -35,7 +35,7 @@ class Window:
 
     def __init__(self, screen: Screen, pictures: Pictures) -> None:
         require_display()
-        self.screen, self._pictures = screen, pictures
+        self.screen, self.pictures = screen, pictures
         self.letters: dict[str, Callable[[], None]] = {}
         self.is_open, self.live = True, False
         self._dragging: str | None = None
@@ -70,7 +70,7 @@ class Window:
         surface = self._window.get_surface()
         if tuple(map(max, surface.size, LEAST_SIZE_PX)) != self.screen.canvas.pixels.shape[1::-1]:
             self.screen.resize(surface.size)
-        picture = self.screen.draw(self._pictures.nearest(player.index))
+        picture = self.screen.draw(self.pictures.nearest(player.index))
         surface.blit(pygame.image.frombuffer(picture.data, picture.shape[1::-1], "BGR"))
         self._window.flip()
 

@@ -33,6 +33,8 @@ def view(
         raise InputError("--size: expected WIDTHxHEIGHT, from {}x{} to {}x{}".format(*LEAST_SIZE_PX, *_LARGEST_PX))
 
     with showing.opened(run, source, size_px) as (screen, pictures):
+        for note in screen.log.run.notes:
+            typer.echo(note, err=True)
         player, end_s = screen.player, screen.log.end_s
         # A run of so many seconds has its last frame a little before them.
         if at is not None and not 0 <= at <= end_s + 1:
