@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
+import cv2
+
 from navassist.voyages.recording import Recorder
-from navassist_models.pictures import read_picture, write_picture
 from navassist_sim.scenario import Scenario
 from navassist_sim.simulation import Simulation
 
@@ -15,10 +16,8 @@ def write_voyage(folder: Path, frames: int) -> None:
     with Recorder(folder, simulation.camera) as recorder:
         seen = simulation.reset()
         while True:
-            recorder.add(seen.frame, seen.telemetry)
+            assert seen.frame.image is not None
+            recorder.add(seen.frame, seen.telemetry, cv2.imencode(".jpg", seen.frame.image)[1].tobytes())
             if simulation.done:
                 break
             seen = simulation.step()
-    for path in list((folder / "frames").iterdir()):
-        write_picture(path.with_suffix(".jpg"), read_picture(path))
-        path.unlink()

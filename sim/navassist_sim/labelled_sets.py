@@ -2,9 +2,7 @@
 
 import csv
 import math
-import multiprocessing
 from collections.abc import Callable, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -14,10 +12,12 @@ import cv2
 import numpy as np
 
 from navassist.geometry.camera import Camera
+from navassist.voyages.run_folder import require_unused
 from navassist_models import materials
 from navassist_models.errors import InputError
 from navassist_models.pictures import write_picture
 from navassist_sim import random_scenes
+from navassist_sim.processes import process_pool
 from navassist_sim.render import Pose, Renderer, View
 from navassist_sim.render.panorama import Panorama
 from navassist_sim.render.photos import PhotoBanks
@@ -50,10 +50,11 @@ class LabelledSet:
     recordings: Sequence[str] = ()
 
 
-def write_set(wanted: LabelledSet, jobs: int = 1, advance: Callable[[int], object] = lambda frames: None) -> None:
-    """Writes `images/`, `masks/` and `vanishing_points.csv`. `advance` is told of each batch of frames that is done."""
-    if wanted.folder.exists() and any(wanted.folder.iterdir()):
-        raise InputError(f"{wanted.folder}: is not empty; give a new folder")
+def write_set(
+    wanted: LabelledSet, jobs: int = 1, on_progress: Callable[[int, int], None] = lambda done, total: None
+) -> None:
+    """Writes `images/`, `masks/` and `vanishing_points.csv`."""
+    require_unused(wanted.folder)
     if wanted.photos:
         PhotoBanks(wanted.photos, wanted.recordings).texture(np.random.default_rng(0))
     elif wanted.recordings:
@@ -61,17 +62,16 @@ def write_set(wanted: LabelledSet, jobs: int = 1, advance: Callable[[int], objec
     for part in ("images", "masks"):
         (wanted.folder / part).mkdir(parents=True)
     worlds = range(math.ceil(wanted.count / FRAMES_A_WORLD))
-    pool = ProcessPoolExecutor(min(jobs, len(worlds)), multiprocessing.get_context("spawn"), cv2.setNumThreads, (1,))
-    try:
-        with (wanted.folder / "vanishing_points.csv").open("w", newline="") as file:
-            table = csv.writer(file, lineterminator="\n")
-            table.writerow(["image", "kind", "x", "y", "confidence"])
-            for rows in pool.map(partial(write_world, wanted), worlds):
-                table.writerows(rows)
-                file.flush()
-                advance(len(rows))
-    finally:
-        pool.shutdown(cancel_futures=True)
+    with (
+        process_pool(min(jobs, len(worlds))) as pool,
+        (wanted.folder / "vanishing_points.csv").open("w", newline="") as file,
+    ):
+        table = csv.writer(file, lineterminator="\n")
+        table.writerow(["image", "kind", "x", "y", "confidence"])
+        for index, rows in enumerate(pool.map(partial(write_world, wanted), worlds)):
+            table.writerows(rows)
+            file.flush()
+            on_progress(index * FRAMES_A_WORLD + len(rows), wanted.count)
 
 
 def write_world(wanted: LabelledSet, index: int) -> list[list[str]]:

@@ -94,7 +94,7 @@ def test_photo_banks_take_the_named_recording_and_none_of_its_water(photos):
 def test_a_folder_in_use_is_left_alone(cli, photos):
     before = contents(photos)
     result = cli("render", "--out", photos, "--count", 1)
-    assert result.returncode == 2 and "not empty" in result.stderr and contents(photos) == before
+    assert result.returncode == 2 and "already exists" in result.stderr and contents(photos) == before
 
 
 @pytest.mark.parametrize(

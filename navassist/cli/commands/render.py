@@ -1,6 +1,5 @@
 """`navassist render`."""
 
-import os
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -30,12 +29,11 @@ def render(
     jobs: Annotated[int | None, typer.Option(min=1, max=256, help="Processes; by default one a core.")] = None,
 ) -> None:
     """Render pictures of random waterways, with exact water masks and vanishing points."""
-    from rich.progress import Progress
-
+    from navassist.cli.progress_bar import progress_bar
+    from navassist_models.cores import usable_cores
     from navassist_sim.labelled_sets import LabelledSet, write_set
 
     wanted = LabelledSet(out, count, seed, styles is Styles.HELD_OUT, photos, tuple(recording or ()))
-    with Progress(transient=True) as progress:
-        task = progress.add_task("Rendering", total=count)
-        write_set(wanted, jobs or os.cpu_count() or 1, lambda frames: progress.advance(task, frames))
-    print(f"Wrote {count:,} labelled pictures to {out}")
+    with progress_bar("Rendering") as show:
+        write_set(wanted, jobs or usable_cores(), show)
+    typer.echo(f"Wrote {count:,} labelled pictures to {typer.format_filename(out)}")

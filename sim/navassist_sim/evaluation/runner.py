@@ -11,7 +11,8 @@ from navassist_models.cores import usable_cores
 from navassist_models.errors import InputError
 from navassist_sim.evaluation.plan import Case
 from navassist_sim.evaluation.statistics import results
-from navassist_sim.evaluation.workers import cluster, process_pool, run_case
+from navassist_sim.evaluation.workers import cluster, run_case
+from navassist_sim.processes import process_pool
 
 Key = tuple[str, str, int]
 

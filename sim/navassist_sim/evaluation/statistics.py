@@ -1,7 +1,6 @@
 """Runs taken together: figures with confidence intervals, and whether they meet a scenario's limits."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from navassist_sim.scenario import Limits
 
 FORMAT_VERSION = 1
 RESAMPLES = 1_000
+_BATCH_VALUES = 2_000_000
 
 
 def results(cases: Sequence[tuple[Case, list[Figures]]]) -> Figures:
@@ -39,12 +39,12 @@ def pool(runs: Sequence[Figures]) -> Figures:
     for name in ERRORS:
         measured = [run[name] for run in runs if run[name]]
         figures[name] = {
-            "bias": _estimate([each["bias"] for each in measured], np.mean),
-            "rms": _estimate([each["rms"] for each in measured], lambda rms: np.sqrt(np.mean(rms**2))),
-            "p95": _estimate([each["quantiles"] for each in measured], partial(np.percentile, q=95)),
+            "bias": _estimate([each["bias"] for each in measured], _mean),
+            "rms": _estimate([each["rms"] for each in measured], lambda rms: np.sqrt(_mean(rms**2))),
+            "p95": _estimate([each["quantiles"] for each in measured], lambda sizes: np.percentile(sizes, 95, axis=1)),
         }
     for name in ("bearing_available", "steering_effort", "settle_s"):
-        figures[name] = _estimate([run[name] for run in runs if run[name] is not None], np.mean)
+        figures[name] = _estimate([run[name] for run in runs if run[name] is not None], _mean)
     contacts = sum(run["contact"] for run in runs)
     interval = binomtest(contacts, len(runs)).proportion_ci()
     return figures | {
@@ -84,13 +84,22 @@ def failures(figures: Figures, limits: Limits) -> list[str]:
     return failed
 
 
-def _estimate(values: Sequence[Any], statistic: Callable[[np.ndarray], Any]) -> Figures | None:
-    """A statistic of the runs and its 95 % percentile-bootstrap interval, which one run cannot give."""
+def _mean(samples: np.ndarray) -> np.ndarray:
+    return samples.mean(axis=1)
+
+
+def _estimate(values: Sequence[Any], statistic: Callable[[np.ndarray], np.ndarray]) -> Figures | None:
+    """A statistic of the runs and its 95 % percentile-bootstrap interval, which one run cannot give.
+
+    `statistic` is given many samples at once, one in each row.
+    """
     if not values:
         return None
     runs, rng = np.array(values), np.random.default_rng(0)
     interval = None
     if len(runs) > 1:
-        resampled = [statistic(runs[rng.integers(len(runs), size=len(runs))]) for _ in range(RESAMPLES)]
+        batches = np.array_split(range(RESAMPLES), min(RESAMPLES * runs.size // _BATCH_VALUES + 1, RESAMPLES))
+        picks = (rng.integers(len(runs), size=(len(batch), len(runs))) for batch in batches)
+        resampled = np.concatenate([statistic(runs[picked].reshape(len(picked), -1)) for picked in picks])
         interval = np.percentile(resampled, [2.5, 97.5]).round(4).tolist()
-    return {"value": round(float(statistic(runs)), 4), "ci95": interval}
+    return {"value": round(float(statistic(runs.reshape(1, -1))[0]), 4), "ci95": interval}

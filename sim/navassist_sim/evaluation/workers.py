@@ -1,13 +1,9 @@
-"""Running one case with one seed, and the processes or cluster that do it."""
+"""Running one case with one seed, here or on a cluster."""
 
-import multiprocessing
-import os
-import signal
 import threading
 from collections.abc import Iterator
-from concurrent.futures import Executor, ProcessPoolExecutor
-from contextlib import contextmanager, suppress
-from multiprocessing.connection import Connection
+from concurrent.futures import Executor
+from contextlib import contextmanager
 from typing import Any
 
 import cv2
@@ -20,7 +16,6 @@ from navassist_sim.metrics import Scorecard
 from navassist_sim.simulation import Simulation
 
 CLUSTER_TIMEOUT_S = 15
-_THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
 # A Dask worker runs several tasks at once, and networks are not shared between threads.
 _worker = threading.local()
@@ -40,34 +35,6 @@ def run_case(case: Case, seed: int) -> dict[str, Any]:
     for _, advice, truth in sail(simulation, assistant_for(simulation, _worker.networks)):
         card.add(truth, advice)
     return {"weather": simulation.weather, "banks": simulation.world.style} | card.to_dict(quantiles=True)
-
-
-@contextmanager
-def process_pool(workers: int) -> Iterator[Executor]:
-    """Processes that end at once when the block does, or when this process is killed."""
-    context = multiprocessing.get_context("spawn")
-    lifeline, held = context.Pipe(duplex=False)
-    # Each worker has a core to itself, and reads these as it starts.
-    unset = [name for name in _THREAD_LIMITS if name not in os.environ]
-    os.environ.update(dict.fromkeys(unset, "1"))
-    pool = ProcessPoolExecutor(workers, context, initializer=_live_while_held, initargs=(lifeline,))
-    try:
-        yield pool
-    finally:
-        held.close()
-        pool.shutdown()
-        for name in unset:
-            del os.environ[name]
-
-
-def _live_while_held(lifeline: Connection) -> None:
-    def wait() -> None:
-        with suppress(EOFError, OSError):
-            lifeline.recv()
-        os._exit(0)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=wait, daemon=True).start()
 
 
 @contextmanager
