@@ -3,6 +3,7 @@
 import importlib
 import pkgutil
 import sys
+from typing import Annotated
 
 import typer
 
@@ -19,8 +20,20 @@ for module in pkgutil.iter_modules(commands.__path__):
     app.command()(getattr(importlib.import_module(f"{commands.__name__}.{module.name}"), module.name))
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"navassist {version('navassist')}")
+        raise typer.Exit
+
+
 @app.callback()
-def _group() -> None:
+def _group(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
     """Keeps each command under its name."""
 
 
