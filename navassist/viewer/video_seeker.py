@@ -8,11 +8,9 @@ from itertools import count
 from pathlib import Path
 
 import av
-import numpy as np
-from av.video.reformatter import VideoReformatter
 
 from navassist.viewer.canvas import Picture
-from navassist.voyages.video import open_container
+from navassist.voyages.video import Upright, has_timestamps, open_container
 
 # Decoding on for this long is about as quick as going back to a key frame.
 _READ_ON_S = 2.0
@@ -29,17 +27,14 @@ class VideoSeeker:
         self._frames: Iterator[av.VideoFrame] = iter(())
         self._frame: av.VideoFrame | None = None
         self._recent: deque[av.VideoFrame] = deque(maxlen=_KEPT_FRAMES)
-        self._reformatter = VideoReformatter()
         self._count, self._needed_from_s = 0, -math.inf
         self._rewind()
-        self._first_s = self._frame.time if self._frame and self._has_times else None
+        self._upright = Upright(self._container)
+        self._first_s = self._frame.time if self._frame and has_timestamps(self._container) else None
 
     def picture(self, index: int, t_s: float) -> Picture | None:
         frame = self._counted(index) if self._first_s is None else self._timed(self._first_s + t_s)
-        if frame is None:
-            return None
-        picture = self._reformatter.reformat(frame, format="bgr24").to_ndarray()
-        return np.ascontiguousarray(np.rot90(picture, round(frame.rotation / 90)), np.uint8)
+        return None if frame is None else self._upright(frame)
 
     def close(self) -> None:
         self._held.close()
@@ -84,7 +79,6 @@ class VideoSeeker:
         self._held.close()
         self._container = self._held.enter_context(open_container(self._path))
         self._container.streams.video[0].thread_type = "AUTO"
-        self._has_times = av.format.Flags.no_timestamps not in av.format.Flags(self._container.format.flags)
         self._count = -1
         self._start()
 
