@@ -32,7 +32,7 @@ def missing(log: Logbook, advice: Advice, geometry: ChartFrame | None, on_map: b
         and advice.status != "blind"
         and not geometry.horizon_px.size
     ):
-        notes.append("No pitch until two straight banks meet, so no metres. Set pitch_deg in --camera.")
+        notes.append("No pitch until two straight banks meet, so no metres. Replay with --camera-pitch.")
     if not notes and log.vessel is None:
         notes.append("No vessel, so no hull or clearance. Replay with --vessel.")
     if not on_map:

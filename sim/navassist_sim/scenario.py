@@ -119,7 +119,9 @@ class Scenario:
         if changes:
             keys = validate(ScenarioKeys, values, f"{path}, with {', '.join(changes)} changed")
         try:
-            vessel = Vessel.load(keys.vessel if keys.vessel in BUILT_IN else path.parent / keys.vessel)
+            vessel = Vessel.load(
+                keys.vessel if keys.vessel in BUILT_IN else path.parent / Path(keys.vessel).expanduser()
+            )
         except InputError as error:
             raise InputError(f"{path}: vessel: {error}") from None
         if vessel.dynamics is None:
