@@ -16,8 +16,17 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for module in pkgutil.iter_modules(commands.__path__):
-    app.command()(getattr(importlib.import_module(f"{commands.__name__}.{module.name}"), module.name))
+# The help's headings, in its order. Any other command is about the networks.
+_TOPICS = {
+    "demo": "Start here",
+    **dict.fromkeys(("replay", "view", "report", "export"), "Recorded voyages"),
+    **dict.fromkeys(("calibrate", "onboard"), "On a boat"),
+    **dict.fromkeys(("simulate", "evaluate", "serve", "render"), "Simulation"),
+}
+_names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+for name in sorted(_names, key=[*_TOPICS, *_names].index):
+    command = getattr(importlib.import_module(f"{commands.__name__}.{name}"), name)
+    app.command(rich_help_panel=_TOPICS.get(name, "Networks"))(command)
 
 
 def _print_version(asked: bool) -> None:
