@@ -11,7 +11,7 @@ from xml.etree.ElementTree import Element
 import yaml
 
 from navassist.report.graphs import bar
-from navassist.report.markup import UNKNOWN, Content, badge, cards, number, section, table, tag, write_page
+from navassist.report.markup import ERRORS, UNKNOWN, Content, badge, cards, number, section, table, tag, write_page
 from navassist.viewer import theme
 from navassist_models.errors import InputError
 
@@ -21,12 +21,7 @@ WORST = 10
 _MOST_ROWS = 1_000
 _CLOSE = "Error under 2 m, p95, m"
 _WEATHER_ORDER = {name: place for place, name in enumerate(("sunny", "cloudy", "overcast", "mist", "rain"))}
-_ERRORS = {
-    "bearing_deg": "Bearing, °",
-    "heading_deg": "Heading, °",
-    "course_deg": "Course, °",
-    "cross_track_m": "Cross-track, m",
-}
+_ERRORS = {key: f"{name}, {unit.strip()}" for key, (name, unit) in ERRORS.items()}
 
 
 def write_evaluation_report(folder: Path, shipped: Mapping[str, Path]) -> Path:

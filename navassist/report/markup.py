@@ -10,6 +10,13 @@ from navassist.viewer import theme
 Content = Element | str | None
 
 UNKNOWN = "\N{EN DASH}"
+ERRORS = {
+    "bearing_deg": ("Bearing", "°"),
+    "heading_deg": ("Heading", "°"),
+    "course_deg": ("Course", "°"),
+    "cross_track_m": ("Cross-track", " m"),
+}
+"""The name and unit of each error that the simulator measures."""
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _VARIABLES = {
     **{"bezel": theme.BEZEL, "panel": theme.PANEL, "raised": theme.RAISED, "rule": theme.RULE},

@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from navassist.report.graphs import status_strip, time_plot
-from navassist.report.markup import UNKNOWN, Content, badge, cards, number, section, table, tag, write_page
+from navassist.report.markup import ERRORS, UNKNOWN, Content, badge, cards, number, section, table, tag, write_page
 from navassist.report.track_map import track_map
 from navassist.viewer.camera_panel import draw_camera
 from navassist.viewer.canvas import Canvas
@@ -23,12 +23,6 @@ from navassist.voyages.summary import describe
 from navassist_models.errors import InputError
 
 MOST_THUMBNAILS, MOST_LISTED = 48, 1_000
-ERRORS = {
-    "bearing_deg": ("Bearing", "°"),
-    "heading_deg": ("Heading", "°"),
-    "course_deg": ("Course", "°"),
-    "cross_track_m": ("Cross-track", " m"),
-}
 _THUMBNAIL_WIDTH_PX = 420
 _VIEWS = 4
 _ERROR_PLOTS = ("cross_track", "bearing_error", "clearance_error")

@@ -7,20 +7,20 @@ from dataclasses import dataclass
 from functools import cached_property
 from operator import itemgetter
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic_core import from_json
 
-from navassist.advice import Advice
+from navassist.advice import Advice, Status
 from navassist.chart import ChartFrame, ChartMemory
 from navassist.voyages.run_folder import Lines, Run
 from navassist_models.errors import InputError
 
 Column = NDArray[np.float64]
 
-STATUSES = ("ok", "degraded", "blind")
+STATUSES: tuple[Status, ...] = get_args(Status)
 PRIORITIES = ("caution", "warning", "alarm")
 _ADVISED = (
     *("t_s", "latitude_deg", "longitude_deg", "heading_deg", "channel_bearing_deg", "steer_deg"),

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from navassist_sim.evaluation.statistics import Figures
+from navassist_sim.evaluation.safety import Figures
 
 _ERRORS = {
     "bearing_deg": "bearing, deg",

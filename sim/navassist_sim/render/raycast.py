@@ -9,6 +9,7 @@ from scipy.spatial import KDTree
 from shapely.geometry.base import BaseGeometry
 
 from navassist_sim.render.panorama import Panorama
+from navassist_sim.world import outline
 from navassist_sim.world.outline import SIGHT_M
 
 NOTHING_M = 1e5
@@ -59,14 +60,11 @@ class Outline:
         self._area = area
         shapely.prepare(area)
         # Normalised rings run with the area to their right, so a visible edge runs from left to right.
-        points, ring = shapely.get_coordinates(
-            shapely.get_rings(shapely.get_parts(area.normalize())), return_index=True
-        )
-        edges = np.stack([points[:-1], points[1:]], axis=1)[ring[:-1] == ring[1:]]
-        self._starts, self._steps = edges[:, 0], edges[:, 1] - edges[:, 0]
+        self._tree = outline.edges(area.normalize())
+        ends = shapely.get_coordinates(self._tree.geometries)
+        self._starts, self._steps = ends[::2], ends[1::2] - ends[::2]
         lengths = np.maximum(np.hypot(*self._steps.T), 1e-9)
         self._units, self._along_m = self._steps / lengths[:, None], np.cumsum(lengths) - lengths
-        self._tree = shapely.STRtree(shapely.linestrings(edges))
 
     def cast(self, panorama: Panorama) -> Hits:
         """The nearest edge in each column. From outside the area, the eye is up against a wall."""
@@ -135,8 +133,8 @@ class Passage:
 class Convex:
     """A convex outline, seen from outside or within."""
 
-    def __init__(self, outline: shapely.Polygon) -> None:
-        points = shapely.get_coordinates(outline.normalize())
+    def __init__(self, polygon: shapely.Polygon) -> None:
+        points = shapely.get_coordinates(polygon.normalize())
         self._corners, steps = points[:-1], np.diff(points, axis=0)
         lengths = np.hypot(*steps.T)
         self._units, self._along_m = steps / lengths[:, None], np.cumsum(lengths) - lengths

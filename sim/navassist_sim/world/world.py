@@ -66,8 +66,8 @@ class World:
         else:
             reach = outline.SIGHT_M if side == "starboard" else -outline.SIGHT_M
             ends = [self.centreline.pose_at(along_m, offset)[:2] for offset in (0, reach)]
-            bank = outline.crossing_m(self._map_shore, *ends)
-            bank = outline.SIGHT_M if bank is None else bank
+            crossing_m = outline.crossing_m(self._map_shore, *ends)
+            bank = outline.SIGHT_M if crossing_m is None else crossing_m
         juts = [q.jut_m for q in self._quays if q.side == side and q.at_m <= along_m <= q.at_m + q.length_m]
         return bank - max(juts, default=0.0)
 
