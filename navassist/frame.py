@@ -1,8 +1,8 @@
 """What the assistant is given at each step."""
 
 from dataclasses import dataclass
+from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 
@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 class Frame:
     """A picture and its time."""
 
-    image: NDArray[np.uint8] | None
-    """Rows x columns x 3, in OpenCV's BGR order; None when the picture could not be read."""
+    image: NDArray[Any] | None
+    """Rows x columns x 3 of uint8, in OpenCV's BGR order; None when the picture could not be read."""
     t_s: float
     name: str | None = None
     """The stem of the picture's file, where it has one."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from dataclasses import asdict
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -14,12 +15,11 @@ from navassist.perception.masks import MaskedWater, MaskFolder
 from navassist.perception.networks import load_networks
 from navassist.settings import Settings
 from navassist.vessel import Vessel
-from navassist.voyages import usvinland
+from navassist.voyages import camera_choice
 from navassist.voyages.read_ahead import read_ahead
 from navassist.voyages.run_folder import RunWriter, require_unused
 from navassist.voyages.voyage import Moments, Voyage
 from navassist_models.errors import InputError
-from navassist_models.yaml_files import validate
 
 _LISTED_PROBLEMS = 20
 
@@ -27,14 +27,7 @@ Step = tuple[Advice, Telemetry | None, str | None]
 
 
 def choose_camera(voyage: Voyage, name: str | None, hfov_deg: float | None, height_m: float | None) -> Camera:
-    """The named camera, or else the voyage's own, with the field of view and height of the options over it."""
-    camera = usvinland.CAMERA if name == "usvinland" else Camera.load(name) if name else voyage.camera or Camera()
-    if hfov_deg is not None:
-        keys = camera.model_dump(exclude={"fx", "fy", "cx", "cy"})
-        camera = validate(Camera, keys | {"hfov_deg": hfov_deg}, "--hfov")
-    if height_m is not None:
-        camera = validate(Camera, camera.model_dump() | {"height_m": height_m}, "--camera-height")
-    return camera
+    return camera_choice.choose_camera(voyage.camera, name, hfov_deg=hfov_deg, height_m=height_m)
 
 
 def replay(
@@ -60,7 +53,7 @@ def replay(
     networks = load_networks(models, device)
     perception = MaskedWater(mask_folder, networks) if mask_folder else networks
     assistant = Assistant(camera, vessel, perception=perception, settings=settings)
-    notes = voyage.notes + _camera_notes(camera, built_in=voyage.camera is usvinland.CAMERA and not camera_name)
+    notes = voyage.notes + _camera_notes(camera, built_in=voyage.camera is camera_choice.USVINLAND and not camera_name)
     if vessel is None and camera.height_m is not None:
         notes.append("No vessel, so no hull clearance, stopping speed, or advised speed but a stop. Set --vessel.")
     if voyage.models not in (None, networks.hashes):
@@ -78,6 +71,8 @@ def replay(
             camera=camera,
             vessel=vessel,
             masks=masks and str(masks.absolute()),
+            topic=voyage.topic,
+            alignment=voyage.alignment and asdict(voyage.alignment),
             notes=notes,
         ) as run:
             run.results |= {"unreadable_frames": 0, "problems": [], "notes": notes}
@@ -141,7 +136,5 @@ def _pitch_notes(assistant: Assistant) -> list[str]:
     if camera.pitch_deg is not None or camera.height_m is None or not camera.has_field_of_view:
         return []
     if assistant.pitch_deg is None:
-        return [
-            "The pitch is unknown until two straight banks meet, and no metres till then. Set pitch_deg in --camera."
-        ]
-    return [f"The pitch was estimated from the banks as {assistant.pitch_deg:.1f} degrees. Set pitch_deg in --camera."]
+        return ["The pitch is unknown until two straight banks meet, and no metres till then. Set --camera-pitch."]
+    return [f"The pitch was estimated from the banks as {assistant.pitch_deg:.1f} degrees. Set --camera-pitch."]

@@ -5,6 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
+from navassist_models.errors import InputError
+
 
 def _option(panel: str, metavar: str, help: str, *names: str) -> Any:
     return typer.Option(*names, metavar=metavar, help=help, rich_help_panel=panel)
@@ -38,3 +40,11 @@ TelemetryRate = Annotated[float | None, _option("Telemetry", "HZ", "Readings a s
 Variation = Annotated[
     float | None, _option("Telemetry", "DEG", "The magnetic variation, east positive, to make compass headings true.")
 ]
+
+
+def named_columns(assignments: list[str] | None) -> dict[str, str]:
+    """The values of --telemetry-column, as `open_voyage` takes them."""
+    parts = [assignment.partition("=") for assignment in assignments or ()]
+    if wrong := [name for name, _, column in parts if not column.strip()]:
+        raise InputError(f"--telemetry-column: expected NAME=COLUMN, not {wrong[0]!r}")
+    return {name: column for name, _, column in parts}

@@ -62,6 +62,11 @@ class NmeaDecoder:
             b"SHR": self._pashr,
         }
 
+    @property
+    def variation_deg(self) -> float | None:
+        """The one given, or else the last that was stated."""
+        return self._stated_variation_deg if self._given_variation_deg is None else self._given_variation_deg
+
     def decode(self, line: bytes, received_s: float | None = None) -> Reading | None:
         """One line, with whatever stands before its `$`. None if it tells us nothing; it never raises.
 
@@ -175,8 +180,7 @@ class NmeaDecoder:
     def _made_true(self, magnetic: str, deviation_deg: float = 0.0) -> float | None:
         if not magnetic or not 0 <= float(magnetic) <= 360:
             return None
-        variation_deg = self._stated_variation_deg if self._given_variation_deg is None else self._given_variation_deg
-        if variation_deg is None:
+        if (variation_deg := self.variation_deg) is None:
             self.lacks_variation = True
             return None
         return (float(magnetic) + deviation_deg + variation_deg) % 360

@@ -15,6 +15,8 @@ LIMITS = {
 }
 """The least and the most that each field of `Telemetry` can be."""
 
+NO_VARIATION = "The log's heading is magnetic, and was left out. Set --variation to make it true."
+
 _TAKE_OVER_AFTER_S = 3.0
 
 

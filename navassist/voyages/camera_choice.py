@@ -2,9 +2,12 @@
 
 from navassist.geometry.camera import Camera
 from navassist_models.errors import InputError
+from navassist_models.usvinland import CENTRE_PX, FOCAL_PX, SIZE
 from navassist_models.yaml_files import validate
 
-USVINLAND = Camera(width=640, height=320, fx=436.16, fy=436.16, cx=294.63, cy=196.23, pitch_deg=9.4)
+USVINLAND = Camera(
+    width=SIZE[0], height=SIZE[1], fx=FOCAL_PX, fy=FOCAL_PX, cx=CENTRE_PX[0], cy=CENTRE_PX[1], pitch_deg=9.4
+)
 """The rectified left camera of USVInland's H, N and W recordings. Its height above the water is not published."""
 
 

@@ -24,7 +24,7 @@ def timed_pictures(paths: Sequence[Path], times_s: Sequence[float], notes: list[
         for path, t_s in zip(paths, times_s, strict=True):
             yield read_moment(path, t_s - times_s[0])
 
-    return Voyage(read, times_s[-1] - times_s[0], [path.stem for path in paths], notes=notes)
+    return Voyage(read, times_s[-1] - times_s[0], [path.stem for path in paths], notes=notes, paths=list(paths))
 
 
 def untimed_pictures(paths: Sequence[Path], fps: float | None) -> Voyage:

@@ -9,10 +9,11 @@ from typing import Self
 
 from navassist.frame import Frame, Telemetry
 from navassist.geometry.camera import Camera
+from navassist.telemetry.csv_log import COLUMNS, read_rows
+from navassist.telemetry.log import FIELDS
 from navassist.vessel import Vessel
 from navassist.voyages.folder import read_moment
 from navassist.voyages.run_folder import Run, frame_path
-from navassist.voyages.telemetry import COLUMNS, FIELDS, read_rows
 from navassist.voyages.voyage import Moments, Voyage
 from navassist_models.errors import InputError
 from navassist_models.pictures import write_picture

@@ -1,44 +1,72 @@
 """Opening whatever a user names as a voyage."""
 
 import math
+from collections.abc import Mapping
 from pathlib import Path
 
+from navassist.geometry.camera import Camera
+from navassist.telemetry.files import read_log
 from navassist.voyages import usvinland
+from navassist.voyages.alignment import align
 from navassist.voyages.folder import untimed_pictures
 from navassist.voyages.recording import open_recording
-from navassist.voyages.telemetry import read_log
 from navassist.voyages.voyage import Voyage
 from navassist_models.errors import InputError
 from navassist_models.pictures import SUFFIXES, list_pictures
+
+_BAG_SUFFIXES = (".bag", ".mcap", ".db3")
 
 
 def open_voyage(
     source: str | Path,
     *,
     fps: float | None = None,
+    topic: str | None = None,
     telemetry: str | Path | None = None,
     telemetry_offset_s: float | None = None,
+    telemetry_columns: Mapping[str, str] | None = None,
+    telemetry_rate_hz: float | None = None,
+    variation_deg: float | None = None,
+    camera: Camera | None = None,
 ) -> Voyage:
-    """A video, a GIF, a folder of frames, a USVInland sequence or a recorded run.
+    """A video, a GIF, a folder of frames, a ROS bag, a USVInland sequence or a recorded run.
 
-    `fps` times frames that carry no times. `telemetry` is a CSV that replaces the source's own, and
-    `telemetry_offset_s` is how far into it the first frame lies; without one, its `t_s` counts from the first frame.
+    `fps` times frames that carry no times, and `topic` picks a bag's camera. `telemetry` is a log that replaces the
+    source's own; `read_log` explains its columns, rate and the variation. `telemetry_offset_s` is how far into it the
+    first frame lies. Without that it is aligned by absolute time, or else by the picture's turning, which is surer
+    with a `camera`. Raises `InputError` for what cannot be read, or cannot be aligned.
     """
     if fps is not None and not 1e-3 <= fps <= 1e4:
         raise InputError(f"--fps: {fps:g} is not between 0.001 and 10000")
     if telemetry_offset_s is not None and (telemetry is None or not math.isfinite(telemetry_offset_s)):
         raise InputError("--telemetry-offset: needs a number of seconds, and a --telemetry file")
-    voyage = _open_frames(Path(source), fps)
+    if telemetry is None and (telemetry_columns or telemetry_rate_hz is not None):
+        raise InputError(f"--telemetry-{'column' if telemetry_columns else 'rate'}: needs a --telemetry file")
+    if variation_deg is not None and not -180 <= variation_deg <= 180:
+        raise InputError(f"--variation: {variation_deg:g} is not between -180 and 180")
+    source = Path(source)
+    if files := bag_files(source):
+        from navassist.voyages.bag import open_bag  # rosbags is slow to load.
+
+        voyage = open_bag(source, files, topic, fps, variation_deg, with_sensors=telemetry is None)
+    elif topic is None:
+        voyage = _open_frames(source, fps)
+    else:
+        raise InputError(f"--topic: {source} is not a ROS bag")
     if telemetry is None:
         return voyage
-    log = read_log(Path(telemetry))
-    start_s = 0.0 if telemetry_offset_s is None else log.start_s + telemetry_offset_s
-    if not voyage.overlaps(log, start_s):
-        raise InputError(
-            f"{telemetry}: its t_s runs from {log.start_s:.1f} to {log.end_s:.1f}, which misses the frames that start "
-            f"at {start_s:.1f}; set --telemetry-offset to the seconds into the log at the first frame"
-        )
-    return voyage.with_telemetry(log, start_s)
+    log = read_log(telemetry, variation_deg=variation_deg, columns=telemetry_columns, rate_hz=telemetry_rate_hz)
+    return align(voyage, log, telemetry, telemetry_offset_s, camera)
+
+
+def bag_files(source: Path) -> list[Path]:
+    """What rosbags is to open, if the source is a bag: a file, ROS 2's folder, or a folder of one recording's parts."""
+    if not source.is_dir():
+        return [source] if source.is_file() and source.suffix.lower() in _BAG_SUFFIXES else []
+    parts = sorted(path for path in source.iterdir() if path.suffix in _BAG_SUFFIXES and path.name[0] != ".")
+    if (source / "metadata.yaml").exists() and (parts or any(source.glob("*.zstd"))):
+        return [source]
+    return parts if parts and not list_pictures(source) else []
 
 
 def _open_frames(source: Path, fps: float | None) -> Voyage:

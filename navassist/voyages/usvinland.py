@@ -7,15 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from navassist.assistant import FORGET_AFTER_S
-from navassist.geometry.camera import Camera
+from navassist.voyages.camera_choice import USVINLAND
 from navassist.voyages.folder import timed_pictures, untimed_pictures
 from navassist.voyages.usvinland_ins import read_ins, read_table
 from navassist.voyages.voyage import Voyage, rate_note
 from navassist_models.errors import InputError
 from navassist_models.pictures import list_pictures
 
-CAMERA = Camera(width=640, height=320, fx=436.16, fy=436.16, cx=294.63, cy=196.23, pitch_deg=9.4)
-"""The rectified left camera of the H, N and W recordings. Its height above the water is not published."""
 FRAME_RATE_HZ = 20.0
 
 _RECTIFIED, _UNRECTIFIED = "pic_left_rectified", "pic_left"
@@ -78,7 +76,7 @@ def _with_camera(voyage: Voyage, recordings: list[str]) -> Voyage:
             f"The built-in USVInland camera is known to hold only for H, N and W recordings, not {unknown[0]}."
         )
         return voyage
-    return replace(voyage, camera=CAMERA)
+    return replace(voyage, camera=USVINLAND)
 
 
 def _find_parts(source: Path) -> dict[str, Path]:

@@ -6,16 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from navassist.geometry.camera import Array
-from navassist.voyages.telemetry import MAX_GAP_S, TelemetryLog
+from navassist.telemetry.log import TelemetryLog
+from navassist.telemetry.track import MOST_CRAB_DEG, crab_deg, motion
 from navassist_models.errors import InputError
 
 _HEADING_COLUMNS = (9, 10)
 _YAW_RATE_COLUMN = 6
-# The course is taken over this long either side of a fix, and only when under way.
-_COURSE_SPAN_S = 0.5
-_UNDER_WAY_MPS = 0.3
-# A boat crabs, but four times in five by less than this.
-_AGREEMENT_DEG = 15.0
 
 
 def read_table(path: Path, columns: int) -> Array:
@@ -49,35 +45,23 @@ def read_ins(gps: Path | None, imu: Path | None) -> tuple[TelemetryLog | None, l
         notes.append("No GPSBase.csv, so there is no heading or speed.")
     else:
         table = read_table(gps, 3)
-        speed_mps, course_deg = _motion(table)
+        speed_mps, course_deg = motion(table[:, 0], table[:, 1], table[:, 2])
         heading_deg, note = _heading(table, course_deg)
-        motion = {"speed_mps": speed_mps, "course_deg": course_deg, "heading_deg": heading_deg}
-        series |= {name: (table[:, 0], values) for name, values in motion.items()}
+        moving = {"speed_mps": speed_mps, "course_deg": course_deg, "heading_deg": heading_deg}
+        series |= {name: (table[:, 0], values) for name, values in moving.items()}
         notes.append(note)
     return TelemetryLog(series) if series else None, notes
 
 
-def _motion(table: Array) -> tuple[Array, Array]:
-    """Speed and course from the columns time, east and north. Neither is taken across a gap in the fixes."""
-    times_s, index = table[:, 0], np.arange(len(table))
-    stretch = np.cumsum(np.diff(times_s, prepend=times_s[0]) > MAX_GAP_S)
-    before = np.minimum(times_s.searchsorted(times_s - _COURSE_SPAN_S), index - 1)
-    after = np.maximum(times_s.searchsorted(times_s + _COURSE_SPAN_S, "right") - 1, index + 1)
-    first, last = stretch.searchsorted(stretch), stretch.searchsorted(stretch, "right") - 1
-    span_s, east_m, north_m = (table[np.minimum(after, last), :3] - table[np.maximum(before, first), :3]).T
-    speed_mps = np.hypot(east_m, north_m) / np.where(span_s > 0, span_s, np.nan)
-    return speed_mps, np.where(speed_mps > _UNDER_WAY_MPS, np.degrees(np.arctan2(east_m, north_m)) % 360, np.nan)
-
-
 def _heading(table: Array, course_deg: Array) -> tuple[Array, str]:
     """The antennas sit abeam, so the heading may be a quarter turn off the bow."""
-    best_deg, chosen = _AGREEMENT_DEG, None
+    best_deg, chosen = MOST_CRAB_DEG, None
     under_way = np.isfinite(course_deg)
     for column in _HEADING_COLUMNS:
         if column >= table.shape[1] or not under_way.any():
             continue
         for turn_deg in (0, 90, -90):
-            off_deg = np.abs((table[under_way, column] + turn_deg - course_deg[under_way] + 180) % 360 - 180)
+            off_deg = np.abs(crab_deg(table[under_way, column] + turn_deg, course_deg[under_way]))
             if (disagreement_deg := np.percentile(np.nan_to_num(off_deg, nan=180), 80)) < best_deg:
                 best_deg, chosen = disagreement_deg, (column, turn_deg)
     if chosen is None:

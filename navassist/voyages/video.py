@@ -1,34 +1,44 @@
 """A video or GIF as a voyage, timed by its frames' own timestamps: a header's frame rate is often wrong."""
 
+import re
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from pathlib import Path
 
 import av
+import cv2
 import numpy as np
 from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
+from numpy.typing import NDArray
 
 from navassist.frame import Frame
-from navassist.voyages.voyage import ASSUMED_FPS, MAX_FRAME_PIXELS, Moment, Moments, Voyage, rate_note
+from navassist.voyages.voyage import ASSUMED_FPS, EARLIEST_UTC_S, Moment, Moments, Voyage, rate_note
 from navassist_models.errors import InputError
+from navassist_models.pictures import check_size
 
 # FFmpeg would show a text file as a terminal's screen.
 _TEXT_FORMATS = {"tty", "bin", "xbin", "adf", "idf"}
+_HAND_SET = re.compile(r"gopro|\bdji|insta360|ambarella|novatek|sjcam|akaso|canon|nikon|olympus|\bXAVC", re.IGNORECASE)
+_TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
 
 
 def open_video(path: Path, fps: float | None) -> Voyage:
     with open_container(path) as container:
         stream = container.streams.video[0]
-        if stream.width * stream.height > MAX_FRAME_PIXELS:
-            raise InputError(f"{path}: {stream.width}x{stream.height} is over the limit of {MAX_FRAME_PIXELS:,} pixels")
-        has_times = av.format.Flags.no_timestamps not in av.format.Flags(container.format.flags)
-        duration_s = container.duration / av.time_base if has_times and container.duration else None
-    step_s = 1 / (fps or ASSUMED_FPS)
+        check_size(stream.width, stream.height, path)
+        has_times = has_timestamps(container)
+        # An AVI runs at its header's rate even where its frames' order cannot be told from their stamps.
+        stated_fps = stream.average_rate if container.format.name == "avi" else None
+        is_timed = has_times or bool(stated_fps)
+        duration_s = container.duration / av.time_base if is_timed and container.duration else None
+        start_utc_s, set_by_hand = _start_time(container, duration_s)
+    step_s = 1 / float(stated_fps or fps or ASSUMED_FPS)
 
     def read() -> Moments:
-        reformatter = VideoReformatter()
         first_s, t_s = None, 0.0
         with open_container(path) as container:
+            upright = Upright(container)
             for index, (decoded, stamp_s) in enumerate(decode_frames(container, path, duration_s)):
                 if first_s is None and stamp_s is not None and has_times:
                     first_s = stamp_s - index * step_s
@@ -37,11 +47,51 @@ def open_video(path: Path, fps: float | None) -> Voyage:
                 if isinstance(decoded, str):
                     yield Moment(Frame(None, t_s, str(index)), problem=f"{path}: frame {index}: {decoded}")
                 else:
-                    picture = reformatter.reformat(decoded, format="bgr24", threads=1).to_ndarray()
-                    upright = np.ascontiguousarray(np.rot90(picture, round(decoded.rotation / 90)), np.uint8)
-                    yield Moment(Frame(upright, t_s, str(index)))
+                    yield Moment(Frame(upright(decoded), t_s, str(index)))
 
-    return Voyage(read, duration_s, notes=rate_note(fps, has_times=has_times))
+    notes = rate_note(fps, has_times=is_timed)
+    return Voyage(read, duration_s, notes=notes, start_utc_s=start_utc_s, clock_is_set_by_hand=set_by_hand)
+
+
+class Upright:
+    """Makes a video's frames into pictures as a player would show them: turned by their tag, with square pixels."""
+
+    def __init__(self, container: InputContainer) -> None:
+        self._reformatter = VideoReformatter()
+        stretch = float(container.streams.video[0].sample_aspect_ratio or 1)
+        self._stretch = stretch if abs(stretch - 1) > 0.01 and 0.25 <= stretch <= 4 else 1.0
+
+    def __call__(self, frame: av.VideoFrame) -> NDArray[np.uint8]:
+        width = round(frame.width * self._stretch)
+        picture: np.ndarray = self._reformatter.reformat(frame, width, frame.height, "bgr24", threads=1).to_ndarray()
+        if turns := round(frame.rotation / 90) % 4:
+            picture = cv2.rotate(picture, _TURNS[turns])
+        return np.ascontiguousarray(picture, np.uint8)
+
+
+def has_timestamps(container: InputContainer) -> bool:
+    """Whether its frames' stamps tell their times. If not, they can only be counted."""
+    if container.format.name == "avi" and container.streams.video[0].codec_context.has_b_frames:
+        return False
+    return av.format.Flags.no_timestamps not in av.format.Flags(container.format.flags)
+
+
+def _start_time(container: InputContainer, duration_s: float | None) -> tuple[float | None, bool]:
+    """The first frame's Unix time, and whether that is from a clock that was set by hand."""
+    tags = {key.lower(): text for part in (*container.streams, container) for key, text in part.metadata.items()}
+    # An iPhone's other time is when the file was last written, as by trimming it.
+    stated = tags.get("com.apple.quicktime.creationdate") or tags.get("creation_time", "")
+    try:
+        time = datetime.fromisoformat(stated)
+        start_s = (time if time.tzinfo else time.replace(tzinfo=UTC)).timestamp()
+    except ValueError:
+        return None, False
+    if "com.android.version" in tags:
+        # Android writes the time at which the recording ended.
+        start_s -= duration_s or 0.0
+    makers = " ".join(text for part in (*container.streams, container) for text in part.metadata.values())
+    set_by_hand = time.tzinfo is None or bool(_HAND_SET.search(makers))
+    return start_s if start_s > EARLIEST_UTC_S else None, set_by_hand
 
 
 def open_container(path: Path) -> InputContainer:
@@ -68,6 +118,7 @@ def decode_frames(
     # A decoder gives frames out later than it takes them in, so a lost one waits for its turn.
     lost: list[tuple[float, str]] = []
     reached_s = None
+    cut_at = _gif_cut_at(path) if container.format.name == "gif" else None
     try:
         for packet in container.demux():
             # The file's stated length may be that of its sound, so every stream counts towards it.
@@ -75,6 +126,8 @@ def decode_frames(
                 reached_s = max(reached_s or 0.0, float((packet.pts + (packet.duration or 0)) * packet.time_base))
             if packet.stream.index != stream.index:
                 continue
+            if cut_at is not None and (packet.pos or 0) + packet.size >= cut_at:
+                break
             try:
                 frames = stream.decode(packet)
             except av.FFmpegError as error:
@@ -90,5 +143,15 @@ def decode_frames(
     except av.FFmpegError as error:
         raise InputError(f"{path}: damaged ({error.strerror})") from None
     yield from (entry[::-1] for entry in lost)
+    if cut_at is not None:
+        raise InputError(f"{path}: cut short: it lacks the mark that ends a GIF")
     if duration_s and reached_s is not None and reached_s < min(0.9 * duration_s, duration_s - 1):
         raise InputError(f"{path}: cut short or damaged: it ends at {reached_s:.1f} s of {duration_s:.1f} s")
+
+
+def _gif_cut_at(path: Path) -> int | None:
+    """A GIF states no length, so only its last bytes show that it is whole. If it is not, its size."""
+    with path.open("rb") as file:
+        size = file.seek(0, 2)
+        file.seek(max(size - 4096, 0))
+        return None if file.read().rstrip(b"\0\r\n ").endswith(b"\0;") else size

@@ -3,15 +3,17 @@
 from collections.abc import Callable, Generator
 from contextlib import closing
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from pathlib import Path
+from typing import Any, Literal, Self
 
 from navassist.frame import Frame, Telemetry
 from navassist.geometry.camera import Camera
+from navassist.telemetry.log import TelemetryLog
 from navassist.vessel import Vessel
-from navassist.voyages.telemetry import TelemetryLog
 
 ASSUMED_FPS = 10.0
-MAX_FRAME_PIXELS = 8192 * 4320
+EARLIEST_UTC_S = 1_009_843_200.0
+"""The start of 2002. A clock that reads earlier was never set."""
 _LONGEST_VOYAGE_S = 7 * 86400.0
 
 
@@ -26,6 +28,15 @@ class Moment:
 
 
 Moments = Generator[Moment, None, None]
+
+
+@dataclass(frozen=True, slots=True)
+class Alignment:
+    """How a log was placed against the frames."""
+
+    method: Literal["offset", "span", "absolute", "turning"]
+    offset_s: float
+    """How far into the log the first frame lies."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +56,15 @@ class Voyage:
     """The hashes of the networks that it was recorded with."""
     notes: list[str] = field(default_factory=list)
     """What was assumed in reading it, for the user."""
+    paths: list[Path] | None = None
+    """The frames' files, where the source is a folder of them."""
+    topic: str | None = None
+    """The frames' topic, where the source is a bag."""
+    start_utc_s: float | None = None
+    """The first frame's Unix time, where the source states one."""
+    clock_is_set_by_hand: bool = False
+    """As an action camera's is: it may be minutes out, and on local time."""
+    alignment: Alignment | None = None
 
     def __iter__(self) -> Moments:
         return self.read()
@@ -62,7 +82,7 @@ class Voyage:
                 for moment in moments:
                     yield replace(moment, telemetry=log.at(start_s + moment.frame.t_s))
 
-        notes = list(self.notes)
+        notes = self.notes + log.notes
         if log.start_s > start_s + 1 or log.end_s < start_s + (self.duration_s or 0) - 1:
             covered = f"{log.start_s - start_s:.1f} to {log.end_s - start_s:.1f} s"
             notes.append(f"The telemetry covers only {covered} from the first frame.")

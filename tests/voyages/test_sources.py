@@ -1,11 +1,12 @@
 from fractions import Fraction
 
 import av
+import cv2
 import numpy as np
 import pytest
 
 from navassist import InputError, open_voyage
-from navassist.voyages import usvinland
+from navassist.voyages.camera_choice import USVINLAND
 from navassist_models.pictures import write_picture
 
 
@@ -75,6 +76,43 @@ def test_a_video_cut_short_says_so(tmp_path):
         times(open_voyage(path))
 
 
+def test_a_gif_cut_short_says_so_after_its_whole_frames(tmp_path):
+    path = write_video(tmp_path / "a.gif", range(0, 500, 100), "gif", "rgb8")
+    path.write_bytes(path.read_bytes()[:-9])
+    moments = iter(open_voyage(path))
+    assert [next(moments).frame.t_s for _ in range(4)] == pytest.approx([0, 0.1, 0.2, 0.3])
+    with pytest.raises(InputError, match=r"a\.gif: cut short"):
+        next(moments)
+
+
+def test_an_avi_whose_frames_are_stored_out_of_order_runs_at_its_own_rate(tmp_path):
+    path = write_video(tmp_path / "a.avi", range(0, 100, 10), "libx264")
+    assert times(open_voyage(path)) == pytest.approx(np.arange(10) / 100)
+
+
+@pytest.mark.parametrize(
+    ("name", "stored"),
+    [
+        ("grey.PNG", lambda grey: grey),
+        ("12 bits.png", lambda grey: grey * np.uint16(16)),
+        ("16 bits.TIF", lambda grey: np.dstack([grey * np.uint16(257)] * 3)),
+        ("float.tiff", lambda grey: grey / np.float32(255)),
+        ("båt 船.png", lambda grey: np.dstack([grey, grey, grey, grey // 2])),
+    ],
+)
+def test_grey_deep_and_rgba_frames_are_the_same_picture(tmp_path, name, stored):
+    grey = np.arange(256, dtype=np.uint8).reshape(16, 16)
+    write_picture(tmp_path / name, stored(grey))
+    (tmp_path / "Thumbs.db").write_bytes(b"\xd0\xcf")
+    [moment] = open_voyage(tmp_path)
+    assert cv2.absdiff(moment.frame.image, np.dstack([grey] * 3)).max() <= 1
+
+
+def test_a_picture_past_the_limit_is_refused_by_its_header(tmp_path):
+    (tmp_path / "a.pgm").write_bytes(b"P5 9000 8000 255 ")
+    assert "9000x8000 is over the limit" in next(iter(open_voyage(tmp_path))).problem
+
+
 def test_a_folder_is_in_natural_order_at_a_stated_rate(tmp_path):
     write_frames(tmp_path, ["f1.png", "f2.JPG", "f10.png"])
     (tmp_path / "._f1.png").write_text("x")
@@ -89,7 +127,7 @@ def test_usvinland_stills_are_timed_by_their_numbers_with_recordings_kept_apart(
         write_frames(tmp_path, ["H05_1_0000000550.jpg", "H05_1_0000000600.jpg", "N02_4_0000000001.jpg"])
     )
     assert times(voyage) == [0, 2.5, 122.5]
-    assert voyage.camera == usvinland.CAMERA
+    assert voyage.camera == USVINLAND
     assert open_voyage(write_frames(tmp_path, ["X31_1_0000000001.jpg"])).camera is None
 
 
@@ -139,7 +177,7 @@ def test_a_usvinland_sequence_in_each_layout(tmp_path, image, ins, source):
     assert (first.heading_deg, first.course_deg, first.yaw_rate_dps, first.speed_mps) == pytest.approx(
         (34, 30, 6, 1.5), abs=0.01
     )
-    assert voyage.camera == usvinland.CAMERA
+    assert voyage.camera == USVINLAND
 
 
 @pytest.mark.parametrize(("column", "turn_deg", "heading_deg"), [(10, 0, 34), (10, -90, 34), (9, 40, 30)])

@@ -6,7 +6,20 @@ from typing import Annotated
 import typer
 
 from navassist.cli.network_options import Device, Models
-from navassist.cli.voyage_options import CameraHeight, Fps, Hfov, Masks, TelemetryFile, TelemetryOffset
+from navassist.cli.voyage_options import (
+    CameraHeight,
+    CameraName,
+    Fps,
+    Hfov,
+    Masks,
+    TelemetryColumns,
+    TelemetryFile,
+    TelemetryOffset,
+    TelemetryRate,
+    Topic,
+    Variation,
+    named_columns,
+)
 
 
 def calibrate(
@@ -15,7 +28,7 @@ def calibrate(
         Path | None, typer.Argument(help="A steady run and then a weave along a straight reach, as replay opens it.")
     ] = None,
     boards: Annotated[Path | None, typer.Option(metavar="DIR", help="Photos of a checkerboard, for the lens.")] = None,
-    camera: Annotated[str | None, typer.Option(metavar="FILE|usvinland", help="Figures already known.")] = None,
+    camera: CameraName = None,
     hfov: Hfov = None,
     reach_width: Annotated[
         float | None, typer.Option(metavar="M", help="The water's width from bank to bank, which gives the height.")
@@ -26,7 +39,11 @@ def calibrate(
     camera_height: CameraHeight = None,
     telemetry: TelemetryFile = None,
     telemetry_offset: TelemetryOffset = None,
+    telemetry_columns: TelemetryColumns = None,
+    telemetry_rate: TelemetryRate = None,
+    variation: Variation = None,
     fps: Fps = None,
+    topic: Topic = None,
     masks: Masks = None,
     models: Models = "fast",
     device: Device = "auto",
@@ -54,7 +71,20 @@ def calibrate(
         raise InputError("give either --reach-width or --camera-height, not both")
     require_unused(out)
     width = measured_width(reach_width, reach_width_sigma)
-    voyage = open_voyage(clip, fps=fps, telemetry=telemetry, telemetry_offset_s=telemetry_offset) if clip else None
+    voyage = (
+        None
+        if clip is None
+        else open_voyage(
+            clip,
+            fps=fps,
+            topic=topic,
+            telemetry=telemetry,
+            telemetry_offset_s=telemetry_offset,
+            telemetry_columns=named_columns(telemetry_columns),
+            telemetry_rate_hz=telemetry_rate,
+            variation_deg=variation,
+        )
+    )
     calibration = Calibration(given_camera(voyage, camera, hfov, camera_height), camera or boards or clip)
     if boards:
         calibration.add_lens(calibrate_lens(tracked(board_photos(boards), "Finding boards"), boards))
@@ -65,5 +95,7 @@ def calibrate(
             reader = ClipReader(voyage, clip, perception, lambda t_s: status.update(f"Reading the clip: {t_s:.0f} s"))
             calibration.add_clip(reader, width)
         calibration.report += voyage.notes
+        if voyage.alignment and voyage.alignment.method == "turning":
+            calibration.report.append("Aligning by the turning hides the camera's delay: latency_s is not its own.")
     written = calibration.write(out)
     typer.echo("\n".join([*calibration.report, *(f"Wrote {typer.format_filename(path)}" for path in written)]))
