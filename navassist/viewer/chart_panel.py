@@ -21,6 +21,8 @@ from navassist.viewer.plots import round_step
 SPANS_M = (3.0, 20_000.0)
 """The least and the most that the chart's height can cover."""
 _MOST_TRACK_POINTS = 1_500
+# A structure whose outline is shorter than this on the canvas is a speck, and a wide view may hold hundreds.
+_LEAST_GIRTH = 6
 _ARROW = np.array([3, -10 + 6j, -7, -10 - 6j])
 _CAMERA_MARK = np.array([9, -7 + 6j, -3, -7 - 6j])
 
@@ -78,6 +80,7 @@ class ChartPanel:
         self.viewport = Viewport((24 if self.track else 34) + 3 * self._length_m)
         self._world = true_world(log)
         self._world_index = shapely.STRtree([shape for _, shape in self._world])
+        self._world_girths_m = shapely.length(self._world_index.geometries).tolist()
         self._hull_m = as_places(np.array(log.vessel.outline_m)) if log.vessel else None
         self._camera_m = complex(*log.vessel.camera_m) if log.vessel else 0j
         self._outlined: tuple[tuple[Pose, bytes], Remembered] | None = None
@@ -156,7 +159,10 @@ class ChartPanel:
         # The water comes first, and counts even when it is out of sight: then all is land.
         for number in sorted({0, *self._world_index.query(frame).tolist()}) if self._world else ():
             kind, shape = self._world[number]
-            shape = shapely.clip_by_rect(shape, *bounds_m) if kind == "water" else shape
+            if kind == "water":
+                shape = shapely.clip_by_rect(shape, *bounds_m)
+            elif self._world_girths_m[number] * self.viewport.scale < _LEAST_GIRTH:
+                continue
             outlines = [self.viewport.to_canvas(ring) for ring in rings(shape)]
             if kind == "water":
                 canvas.fill([self.viewport.to_canvas(rings(frame)[0]), *outlines], theme.LAND)
