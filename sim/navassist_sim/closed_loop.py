@@ -3,6 +3,7 @@
 import csv
 import json
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import astuple, fields
 from itertools import chain
 from pathlib import Path
@@ -68,6 +69,15 @@ def sail(simulation: Simulation, assistant: Assistant) -> Iterator[tuple[Observa
         seen = simulation.step(advice)
 
 
+@contextmanager
+def truth_file(folder: Path) -> Iterator[Callable[[Truth], object]]:
+    """Gives a function that adds a row to the folder's truth.csv."""
+    with (folder / "truth.csv").open("x", encoding="utf-8", newline="", buffering=1) as file:
+        rows = csv.writer(file, lineterminator="\n")
+        rows.writerow(field.name for field in fields(Truth))
+        yield lambda truth: rows.writerow(None if each is None else round(each, 6) + 0.0 for each in astuple(truth))
+
+
 def record(
     simulation: Simulation,
     out: Path,
@@ -98,15 +108,13 @@ def record(
             scenario=scenario.keys.model_dump(mode="json"),
         ) as run,
         Recorder(out, simulation.camera, simulation.vessel) as recorder,
-        (out / "truth.csv").open("x", encoding="utf-8", newline="", buffering=1) as file,
+        truth_file(out) as write_truth,
     ):
         (out / "world.geojson").write_text(json.dumps(simulation.world.geojson(simulation.origin_lonlat)))
-        rows = csv.writer(file, lineterminator="\n")
-        rows.writerow(field.name for field in fields(Truth))
         for seen, advice, truth in chain([first], steps):
             recorder.add(seen.frame, seen.telemetry, seen.jpeg)
             run.write(advice, seen.telemetry, assistant)
-            rows.writerow(None if value is None else round(value, 6) + 0.0 for value in astuple(truth))
+            write_truth(truth)
             card.add(truth, advice)
             if not keep_going(advice):
                 run.results["complete"] = simulation.done

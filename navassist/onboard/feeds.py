@@ -1,0 +1,221 @@
+"""A camera, a stream or a file, read on a thread of its own. Only the newest frame is kept."""
+
+import threading
+import time
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import av
+import numpy as np
+from av.container import InputContainer
+from av.video.reformatter import VideoReformatter
+from numpy.typing import NDArray
+
+from navassist.frame import Telemetry
+from navassist.geometry.camera import Camera
+from navassist.onboard.addresses import shown
+from navassist.onboard.links import cause_of
+from navassist.onboard.timing import Backoff, SenderClock
+from navassist.voyages.sources import open_voyage
+from navassist.voyages.voyage import Voyage
+from navassist_models.errors import InputError
+from navassist_models.pictures import MAX_PIXELS
+
+Picture = NDArray[np.uint8]
+
+_CONNECTED, _DATAGRAMS = ("rtsp", "rtsps", "http", "https", "tcp"), ("udp", "rtp")
+# Left to itself, FFmpeg studies five seconds of a stream before it gives the first frame.
+_QUICK_START = {"analyzeduration": "100000", "fpsprobesize": "0", "probesize": "2000000"}
+_SILENT_CONNECTION_S, _OPENING_S = 1.5, 10.0
+# A UDP port is left open through silence, or it could miss the key frame with which a camera starts again.
+_SILENT_PORT_S = 10.0
+# Frames that queued up while a stream was opened all come within this time.
+_SETTLING_S = 0.1
+_CLOCK_SLACK = 0.02
+_BEHIND_FOR_S = 0.7
+
+
+@dataclass(frozen=True, slots=True)
+class Shot:
+    """One frame. Its times are on the monotonic clock."""
+
+    t_s: float
+    """When it would have come, had nothing held it up."""
+    received_s: float
+    develop: Callable[[], Picture | None]
+    """Gives the picture. Frames that are passed over never pay for it."""
+    jpeg: bytes | None = None
+    telemetry: Telemetry | None = None
+    """What a recorded run holds."""
+
+
+class Feed:
+    """`run` fills it on one thread, and `newest` is called on another."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.problem: str | None = "no frame yet"
+        self.ended = False
+        self.received = 0
+        self.stirred_s = time.monotonic()
+        """When its thread last came round. A driver that hangs keeps that from happening."""
+        self._shot: Shot | None = None
+        self._changed = threading.Condition()
+        self._stop = threading.Event()
+
+    def run(self) -> None:
+        raise NotImplementedError
+
+    def stop(self) -> None:
+        self._stop.set()
+        with self._changed:
+            self.ended = True
+            self._changed.notify()
+
+    def newest(self, timeout_s: float) -> Shot | None:
+        """A frame that has not been given before, or None if none comes in time."""
+        with self._changed:
+            self._changed.wait_for(lambda: self._shot or self.ended, max(timeout_s, 0.0))
+            shot, self._shot = self._shot, None
+        return shot
+
+    def _offer(self, shot: Shot) -> None:
+        with self._changed:
+            self._shot, self.problem, self.stirred_s = shot, None, shot.received_s
+            self.received += 1
+            self._changed.notify()
+
+
+class FileFeed(Feed):
+    """A recorded voyage, at its own speed. It ends with the voyage, unless it `lingers`."""
+
+    def __init__(self, name: str, voyage: Voyage) -> None:
+        super().__init__(name)
+        self.voyage, self.lingers = voyage, False
+
+    def run(self) -> None:
+        start_s = None
+        with closing(iter(self.voyage)) as moments:
+            for moment in moments:
+                start_s = start_s or time.monotonic() - moment.frame.t_s
+                if self._stop.wait(start_s + moment.frame.t_s - time.monotonic()):
+                    return
+                now_s = time.monotonic()
+                self._offer(Shot(now_s, now_s, partial(getattr, moment.frame, "image"), None, moment.telemetry))
+        if not self.lingers:
+            self.stop()
+
+
+class LiveFeed(Feed):
+    """Reconnects for ever. `ways` are the keywords for FFmpeg to open the place with, of which the first that works
+    is taken. A frame that is more than `stale_s` behind its timestamp is dropped.
+    """
+
+    def __init__(self, name: str, place: str, ways: list[dict[str, Any]], stale_s: float) -> None:
+        super().__init__(name)
+        self._place, self._ways, self._stale_s = place, ways, stale_s
+        self._reformatter = VideoReformatter()
+        self._jpeg_decoder = av.CodecContext.create("mjpeg", "r")
+        # FFmpeg's log lines quote the URL, with its password.
+        av.logging.set_level(None)
+
+    def run(self) -> None:
+        backoff = Backoff()
+        while True:
+            self.stirred_s = time.monotonic()
+            try:
+                with self._open() as container:
+                    self.problem = self._read(container)
+            except av.ExitError:
+                self.problem = "no picture came in time"
+            except av.FFmpegError as error:
+                self.problem = cause_of(error)
+            if self._stop.wait(backoff.wait_s(time.monotonic())):
+                return
+
+    def _open(self) -> InputContainer:
+        for way in self._ways[:-1]:
+            try:
+                return av.open(self._place, "r", metadata_errors="replace", **way)
+            except av.FFmpegError:
+                continue
+        return av.open(self._place, "r", metadata_errors="replace", **self._ways[-1])
+
+    def _read(self, container: InputContainer) -> str:
+        """Until the stream fails. Gives the reason."""
+        if not container.streams.video or (stream := container.streams.video[0]).codec_context is None:
+            return "it holds no video that can be decoded"
+        if stream.width * stream.height > MAX_PIXELS:
+            return f"{stream.width}x{stream.height} is over the limit of {MAX_PIXELS:,} pixels"
+        # FFmpeg makes up times for the formats that have none.
+        timed = av.format.Flags.no_timestamps not in av.format.Flags(container.format.flags)
+        clock, opened_s = SenderClock(_CLOCK_SLACK), time.monotonic()
+        behind_s = None
+        for packet in container.demux(stream):
+            self.stirred_s = now_s = time.monotonic()
+            if self._stop.is_set() or not packet.size:
+                break
+            for sent_s, develop, jpeg in self._unpacked(packet):
+                t_s = clock.local_s(sent_s if timed else None, now_s)
+                behind_s = None if now_s - t_s <= self._stale_s else behind_s or now_s
+                if behind_s is None and now_s - opened_s > _SETTLING_S:
+                    self._offer(Shot(t_s, now_s, develop, jpeg))
+            # Only a new connection gets rid of a queue that does not drain.
+            if behind_s and now_s - behind_s > _BEHIND_FOR_S:
+                return "the stream is behind its own timestamps; lower its size or rate"
+        return "the stream ended"
+
+    def _unpacked(self, packet: av.Packet) -> list[tuple[float | None, Callable[[], Picture | None], bytes | None]]:
+        """The timestamp of each frame that a packet completes, how to get its picture, and its JPEG if it is one."""
+        if packet.stream.codec_context.name == "mjpeg":
+            jpeg = bytes(packet)
+            sent_s = float(packet.pts * packet.time_base) if packet.pts is not None and packet.time_base else None
+            return [(sent_s, partial(self._from_jpeg, jpeg), jpeg)]
+        try:
+            frames = [frame for frame in packet.decode() if isinstance(frame, av.VideoFrame) and not frame.is_corrupt]
+        except av.FFmpegError:
+            return []
+        return [(frame.time, partial(self._from_frame, frame), None) for frame in frames]
+
+    def _from_jpeg(self, jpeg: bytes) -> Picture | None:
+        try:
+            frames = self._jpeg_decoder.decode(av.Packet(jpeg))
+        except av.FFmpegError:
+            return None
+        return self._from_frame(frames[0]) if frames else None
+
+    def _from_frame(self, frame: av.VideoFrame) -> Picture:
+        return np.ascontiguousarray(self._reformatter.reformat(frame, format="bgr24", threads=1).to_ndarray(), np.uint8)
+
+
+def open_feed(source: str, camera: Camera, stale_s: float) -> Feed:
+    """Nothing is connected until the feed runs. A USB camera is asked for the size that `camera` holds for."""
+    source = f"/dev/video{source}" if source.isdigit() else source
+    scheme, is_url, rest = source.partition("://")
+    name, scheme = shown(source), scheme.lower()
+    if source.startswith(("/dev/video", "/dev/v4l/")):
+        size = {"video_size": f"{camera.width}x{camera.height}"} if camera.width else {}
+        # Over USB 2, most cameras reach their full rate only when they compress.
+        ways = [{"format": "v4l2", "options": _QUICK_START | size | each} for each in ({"input_format": "mjpeg"}, {})]
+        return LiveFeed(name, source, ways, stale_s)
+    if is_url and scheme not in _CONNECTED + _DATAGRAMS:
+        raise InputError(f"--source {name}: the streams that can be read are {', '.join(_CONNECTED + _DATAGRAMS)}")
+    if not is_url and not Path(source).exists():
+        raise InputError(f"--source {name}: no such file, and not a camera or a URL")
+    if not is_url and Path(source).suffix.lower() != ".sdp":
+        return FileFeed(name, open_voyage(source))
+    silent_s = _SILENT_CONNECTION_S if scheme in _CONNECTED else _SILENT_PORT_S
+    options = _QUICK_START | {
+        "protocol_whitelist": "tcp,tls,http,https,udp,rtp" if is_url else "file,udp,rtp",
+        "timeout": str(round(silent_s * 1e6)),
+        "http_proxy": "",
+        "rtsp_flags": "prefer_tcp",
+        "allowed_media_types": "video",
+        "overrun_nonfatal": "1",
+    }
+    place = f"{scheme}://{rest}" if is_url else str(Path(source).absolute())
+    return LiveFeed(name, place, [{"options": options, "timeout": (_OPENING_S, 2 * silent_s)}], stale_s)

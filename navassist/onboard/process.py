@@ -1,0 +1,90 @@
+"""`navassist onboard`, from start to exit. The main thread only minds the keyboard, the window and the signals."""
+
+import gc
+import logging
+import os
+import sys
+import tempfile
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+
+from navassist.onboard.assembly import assemble, cautions, describe_run
+from navassist.onboard.console import JsonLines, LogLines, Outlet
+from navassist.onboard.options import Options
+from navassist.onboard.orders import MODES
+from navassist.onboard.recorder import RecorderOutput, Recording
+from navassist.onboard.service import Service
+from navassist.onboard.terminal import TerminalPanel, keyboard
+from navassist.viewer.display import require_display
+
+log = logging.getLogger("navassist.onboard")
+
+_POLL_S = 0.05
+_VIEW_CAP_BYTES = 400e6
+# Python's own 5 ms would be added to a timer's delay, or the step's, each time that another thread is busy.
+_THREAD_SWITCH_S = 0.001
+
+
+def run(options: Options, interrupted: Callable[[], bool]) -> None:
+    """Until it is interrupted, the operator quits, or a file that is the source ends."""
+    if options.view:
+        require_display()
+    service = assemble(options)
+    with ExitStack() as held:
+        stdout = _open_console(service, options, held)
+        for caution in cautions(options, service):
+            log.info("%s", caution)
+        recorder = _open_recorder(service, options, held)
+        orders = {"a": service.acknowledge}
+        orders |= {str(number): partial(service.set_mode, mode) for number, mode in enumerate(MODES, 1)}
+        view = None
+        if options.view and recorder:
+            from navassist.onboard.live_view import LiveView
+
+            view = held.enter_context(LiveView(recorder.recording, service, orders))
+        keys = held.enter_context(keyboard())
+
+        sys.setswitchinterval(_THREAD_SWITCH_S)
+        # A full collection would otherwise go through every loaded module, which takes longer than a frame.
+        gc.freeze()
+        service.start(surveys=options.send_obstacles, charts=recorder is not None)
+        held.callback(service.stop)
+        if recorder:
+            service.spawn("recorder", recorder.run_writer)
+        only_piped = len(service.outputs) == 1
+        while service.running and not interrupted() and not (only_piped and stdout.broken):
+            typed = keys(0.0 if view else _POLL_S)
+            for order in filter(None, map(orders.get, typed)):
+                order()
+            if "q" in typed or (view and not view.tick()):
+                break
+
+
+def _open_console(service: Service, options: Options, held: ExitStack) -> Outlet:
+    stdout, stderr = Outlet(1, keep=1), Outlet(2, keep=200)
+    lines = LogLines(None if os.isatty(1) and os.isatty(2) else stderr)
+    log.addHandler(lines)
+    log.setLevel(logging.INFO)
+    held.callback(log.removeHandler, lines)
+    held.callback(stderr.drain)
+    held.callback(stdout.drain)
+    on_terminal = os.isatty(1)
+    service.outputs.append(
+        TerminalPanel(stdout, lines, service.states) if on_terminal else JsonLines(stdout, options.expiry_s)
+    )
+    return stdout
+
+
+def _open_recorder(service: Service, options: Options, held: ExitStack) -> RecorderOutput | None:
+    """The viewer shows a run folder, so with `--view` there is always one."""
+    if options.record:
+        recording = Recording(options.record, 1e6 * options.record_cap_mb, describe_run(service))
+    elif options.view:
+        scratch = Path(held.enter_context(tempfile.TemporaryDirectory(prefix="navassist-view-")))
+        recording = Recording(scratch, _VIEW_CAP_BYTES, describe_run(service), quiet=True)
+    else:
+        return None
+    service.outputs.append(recorder := RecorderOutput(recording))
+    return recorder

@@ -1,0 +1,1 @@
+"""A simulated boat that a separate process can steer: its camera, autopilot and instruments, on loopback."""
