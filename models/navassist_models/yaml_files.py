@@ -83,7 +83,7 @@ _Loader.add_constructor(_TAG + "python/tuple", _Loader.construct_yaml_seq)
 def parse_yaml(data: bytes, source: object) -> Any:
     """The one document in some YAML, or None; `source` is the file or option that an error names."""
     # OpenCV and Kalibr open with a directive that is not YAML.
-    data = data.replace(b"%YAML:1.0", b"#", 1) if b"%YAML:1.0" in data[:12] else data
+    data = re.sub(rb"(?m)^(\xef\xbb\xbf)?%YAML:1\.0", b"#", data, count=1)
     try:
         _check_limits(data, source)
         documents = [document for document in yaml.load_all(data, _Loader) if document is not None]

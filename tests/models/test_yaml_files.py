@@ -35,7 +35,7 @@ def load(tmp_path, content):
         CLEAN.replace("\n", " \r\n"),
         CLEAN.replace(": 45", ":\t045\t# north-east"),
         CLEAN.replace("0.5", "5e-1").replace("1200", "1_200").replace("12\n", '"12"\n'),
-        f"%YAML:1.0\n---\n{CLEAN}---\n",
+        f"# Our boat\n%YAML:1.0\n---\n{CLEAN}---\n",
         CLEAN + "faults:\n#  - {sensor: gnss}\nwaves:\n",
         CLEAN.replace("{kind: post, at_m: 35}", "{<<: {kind: post, at_m: 1}, at_m: 35}"),
     ],
