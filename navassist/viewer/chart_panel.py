@@ -9,12 +9,13 @@ import shapely
 
 from navassist.advice import Advice
 from navassist.chart import ChartFrame
+from navassist.geometry.camera import Camera
 from navassist.guidance.odometry import Place, Places, Pose
 from navassist.viewer import chart_furniture, theme
 from navassist.viewer.canvas import Canvas, Picture, bgr
 from navassist.viewer.logbook import Logbook
 from navassist.viewer.outlines import Remembered, outline
-from navassist.viewer.placing import MAX_STEP_S, Track, as_places, best_track, joined_shore, rings, true_world
+from navassist.viewer.placing import MAX_STEP_S, Track, as_pairs, as_places, best_track, joined_shore, rings, true_world
 from navassist.viewer.player import Player
 from navassist.viewer.plots import round_step
 
@@ -213,12 +214,9 @@ class ChartPanel:
         canvas.line(self.viewport.to_canvas(np.insert(points_m, np.flatnonzero(breaks) + 1, math.nan)), theme.WAKE)
 
     def _draw_field_of_view(self, canvas: Canvas, geometry: ChartFrame, boat: Pose) -> None:
-        camera, (width, height) = self._log.camera, geometry.size_px
-        if not (camera.has_field_of_view and width and height):
+        if not (self._log.camera.has_field_of_view and all(geometry.size_px)):
             return
-        matrix = camera.for_frame(width, height).matrix
-        left_rad, right_rad = np.arctan((np.array([-0.5, width - 0.5]) - matrix[0, 2]) / matrix[0, 0])
-        rays = np.exp(1j * (np.linspace(left_rad, right_rad, 24) + math.radians(camera.yaw_deg)))
+        rays = view_rays(self._log.camera, geometry.size_px)
         reach_m = min(0.48 * self.viewport.span_m, 60.0)
         fan = self.viewport.to_canvas(boat.to_map(self._camera_m + np.concatenate([[0], reach_m * rays])))
         canvas.fill([fan], theme.WHITE, 0.07)
@@ -261,6 +259,17 @@ class ChartPanel:
             canvas.fill([middle + 0.6 * ahead * _CAMERA_MARK], theme.FAINT)
             canvas.circle(view.to_canvas(boat.to_map(self._camera_m)), 2.5, theme.ADVISED)
         chart_furniture.draw_unseen(canvas, middle, ahead, float(np.abs(hull - middle).max()) + 8, advice.unseen or ())
+
+
+@lru_cache(1)
+def view_rays(camera: Camera, size_px: tuple[int, int]) -> Places:
+    """The directions in the hull's frame that the picture spans, from port to starboard, whatever the lens."""
+    camera = camera.for_frame(*size_px)
+    row_px = np.linspace(-0.5, size_px[0] - 0.5, 65) + 1j * camera.matrix[1, 2]
+    # The edges of a very wide lens have no ray.
+    across = np.append(camera.rays(as_pairs(row_px))[:, 0], 0.0)
+    bearings_rad = np.linspace(np.arctan(np.nanmin(across)), np.arctan(np.nanmax(across)), 24)
+    return np.exp(1j * (bearings_rad + math.radians(camera.yaw_deg)))
 
 
 def _between(reckoned: Pose, placed: Pose) -> Pose:

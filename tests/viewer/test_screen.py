@@ -8,12 +8,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from navassist import Camera
 from navassist.guidance.odometry import Pose
 from navassist.viewer import theme
 from navassist.viewer.camera_panel import range_marks
 from navassist.viewer.canvas import Canvas, bgr
 from navassist.viewer.chart_furniture import missing
-from navassist.viewer.chart_panel import Viewport
+from navassist.viewer.chart_panel import Viewport, view_rays
 from navassist.viewer.placing import as_pairs
 from navassist.viewer.showing import opened
 from navassist_models.pictures import read_picture
@@ -88,6 +89,13 @@ def test_range_marks_lie_at_their_ranges(simulated):
             assert (ahead_m, starboard_m) == pytest.approx((range_m, 0), abs=0.04 * range_m)
 
 
+def test_the_field_of_view_is_as_wide_as_the_lens():
+    lens = {"width": 640, "height": 320, "fx": 320, "fy": 320, "cx": 319.5, "cy": 159.5, "yaw_deg": 10}
+    for model, half_deg in (({}, 45), ({"distortion_model": "equidistant", "distortion": [0] * 4}, 57.3)):
+        edges_deg = np.degrees(np.angle(view_rays(Camera(**lens | model), (640, 320))[[0, -1]]))
+        assert edges_deg == pytest.approx([10 - half_deg, 10 + half_deg], abs=0.1)
+
+
 @given(st.complex_numbers(max_magnitude=500), st.floats(0.1, 10), st.floats(-3, 3))
 def test_zooming_a_panned_chart_keeps_the_point_under_the_mouse(point, factor, heading_rad):
     view = Viewport(30)
@@ -159,7 +167,7 @@ import sys
 from navassist.cli.main import app
 for words in (["view", "--screenshot", {str(run / "a.png")!r}], ["report"], ["export"]):
     app([*words, {str(run)!r}], standalone_mode=False)
-print(sorted({{"pygame", "onnxruntime", "torch"}} & set(sys.modules)))
+print(sorted({{"pygame", "onnxruntime", "torch", "scipy"}} & set(sys.modules)))
 """
     printed = subprocess.run([sys.executable, "-c", script], check=True, capture_output=True, text=True).stdout
     assert printed.splitlines()[-1] == "[]"
