@@ -69,7 +69,7 @@ def _lenses(given: Mapping[Any, Any]) -> list[dict[str, Any]]:
 
 
 def _from_kalibr(camera: dict[str, Any]) -> dict[str, Any]:
-    if camera.get("cameramodel", "pinhole") != "pinhole":
+    if _plain(camera.get("cameramodel") or "pinhole") != "pinhole":
         raise ValueError(f"camera_model is {camera['cameramodel']!r}; calibrate as pinhole-radtan or pinhole-equi")
     fx, fy, cx, cy = _numbers(camera.get("intrinsics"), "intrinsics", 4)
     terms = [] if camera.get("distortionmodel") == "none" else camera.get("distortioncoeffs")

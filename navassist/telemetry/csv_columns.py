@@ -72,7 +72,7 @@ _MEANINGS = _meanings()
 
 
 def find_columns(header: list[str], renamed: Mapping[str, str]) -> dict[str, Column]:
-    """The best column for each quantity. `renamed` says, for one of our names, which column it is."""
+    """The best column for each quantity, the time and position first. `renamed` maps our names to the header's."""
     ours = {theirs.strip().casefold(): name for name, theirs in renamed.items()}
     found: dict[str, tuple[int, Column]] = {}
     for name in header:
@@ -82,7 +82,7 @@ def find_columns(header: list[str], renamed: Mapping[str, str]) -> dict[str, Col
         rank -= 1000 * (name.casefold() in ours)
         if quantity and (quantity not in found or rank < found[quantity][0]):
             found[quantity] = rank, Column(name, scale, "utc" in plain)
-    return {quantity: column for quantity, (_, column) in found.items()}
+    return {quantity: found[quantity][1] for quantity in _QUANTITIES if quantity in found}
 
 
 def check_names(renamed: Mapping[str, str]) -> None:

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from navassist.telemetry.csv_columns import RATE_UNITS, SPEED_UNITS, TIME_UNITS, Column, check_names, find_columns
-from navassist.telemetry.csv_table import Table, first_line, read_table
-from navassist.telemetry.log import FIELDS, MAX_GAP_S, Array, Series, TelemetryLog, resampled, unwrapped
+from navassist.telemetry.csv_table import Table, read_table
+from navassist.telemetry.log import FIELDS, MAX_GAP_S, Array, Series, TelemetryLog, resampled, selected, unwrapped
 from navassist.telemetry.reading import LIMITS, NO_VARIATION
 from navassist.telemetry.track import follows_track, motion_of
 from navassist_models.errors import InputError
@@ -17,6 +17,7 @@ COLUMNS = ("t_s", *FIELDS)
 """The header that we write ourselves."""
 
 _NEEDS = f"the header must name a time and some of {', '.join(FIELDS)} (see --telemetry-column)"
+_HEADINGS = ("heading_deg", "magnetic_heading_deg", "yaw_deg")
 _UNIX_S = (9.4e8, 4.1e9)
 _FASTEST_MPS = 40.0
 # As radians, a tilt of more than this would be a capsize.
@@ -45,7 +46,7 @@ def read_csv(path: Path, variation_deg: float | None, renamed: Mapping[str, str]
             return []
         if missing := {name.strip().casefold() for name in renamed.values()} - {name.casefold() for name in header}:
             raise InputError(f"{path}: has no column {min(missing)}, which --telemetry-column names")
-        return [columns["t_s"].name, *(column.name for key, column in columns.items() if key != "t_s")]
+        return [column.name for column in columns.values()]
 
     table = read_table(path, choose, _NEEDS)
     if not len(table.lines):
@@ -58,30 +59,7 @@ def read_csv(path: Path, variation_deg: float | None, renamed: Mapping[str, str]
         table = Table({name: cells[::-1] for name, cells in table.columns.items()}, table.lines[::-1], table.time_forms)
     times_s, notes = _times(path, table, clock)
 
-    series: dict[str, Series] = {}
-    # Each is checked by those before it.
-    order = ["latitude_deg", "longitude_deg", "heading_deg", "magnetic_heading_deg", "yaw_deg"]
-    for quantity in [*filter(columns.__contains__, order), *(name for name in columns if name not in order)]:
-        column, values = columns[quantity], table.columns[columns[quantity].name]
-        name = "heading_deg" if quantity in order[2:] else quantity
-        known = ~np.isnan(values) & _has_fix(table, columns, name)
-        if name in series or not known.any():
-            continue
-        scale = column.scale or _shown_scale(name, (times_s[known], values[known]), series)
-        if scale is None:
-            notes.append(f"The column {column.name} was left out: its unit is not clear. {_hint(quantity, column)}")
-            continue
-        _check_range(path, table, column.name, name, np.where(known, values * scale, 0))
-        values = values[known] * scale
-        if quantity == "yaw_deg" and not _is_heading((times_s[known], values), series):
-            notes.append(f"The column {column.name} was left out: the track does not show it to be the true heading. ")
-            notes[-1] += _hint("heading_deg", column)
-        elif quantity != "magnetic_heading_deg":
-            series[name] = times_s[known], values
-        elif variation_deg is None:
-            notes.append(NO_VARIATION)
-        else:
-            series[name] = times_s[known], (values + variation_deg) % 360
+    series = _series(path, table, columns, times_s, variation_deg, notes)
     if clock.scale is None and not table.time_forms:
         _check_pace(path, clock, series)
 
@@ -93,6 +71,39 @@ def read_csv(path: Path, variation_deg: float | None, renamed: Mapping[str, str]
         has_date="clock" not in table.time_forms,
         notes=notes,
     )
+
+
+def _series(
+    path: Path,
+    table: Table,
+    columns: Mapping[str, Column],
+    times_s: Array,
+    variation_deg: float | None,
+    notes: list[str],
+) -> dict[str, Series]:
+    """The columns in our units, each checked by those before it. What is left out is added to `notes`."""
+    series: dict[str, Series] = {}
+    for quantity, column in columns.items():
+        name, cells = "heading_deg" if quantity in _HEADINGS else quantity, table.columns[column.name]
+        known = ~np.isnan(cells) & _has_fix(table, columns, name)
+        if name in series or not known.any():
+            continue
+        if (scale := column.scale or _shown_scale(name, selected((times_s, cells), known), series)) is None:
+            notes.append(f"The column {column.name} was left out: its unit is not clear. {_hint(quantity, column)}")
+            continue
+        values = cells if scale == 1 else cells * scale
+        _check_range(path, table, column.name, name, values)
+        samples = selected((times_s, values), known)
+        if quantity == "yaw_deg" and not _is_heading(samples, series):
+            doubt = "nothing shows it to be the true heading"
+            notes.append(f"The column {column.name} was left out: {doubt}. {_hint(name, column)}")
+        elif quantity != "magnetic_heading_deg":
+            series[name] = samples
+        elif variation_deg is None:
+            notes.append(NO_VARIATION)
+        else:
+            series[name] = samples[0], (samples[1] + variation_deg) % 360
+    return series
 
 
 def _times(path: Path, table: Table, clock: Column) -> tuple[Array, list[str]]:
@@ -170,14 +181,14 @@ def _check_times(path: Path, table: Table, name: str, times: Array) -> None:
         wrong = ~(np.abs(times) < 1e19) | (np.diff(times, prepend=-np.inf) < 0)
     if wrong.any():
         raise InputError(
-            f"{path}: line {first_line(table, wrong)}: {name} is missing, or earlier than in the row before"
+            f"{path}: line {table.first_line(wrong)}: {name} is missing, or earlier than in the row before"
         )
 
 
 def _check_range(path: Path, table: Table, column: str, name: str, values: Array) -> None:
     if (wrong := (values < LIMITS[name][0]) | (values > LIMITS[name][1])).any():
         value = table.columns[column][wrong.argmax()]
-        raise InputError(f"{path}: line {first_line(table, wrong)}: {column} is {value:.10g}, which is out of range")
+        raise InputError(f"{path}: line {table.first_line(wrong)}: {column} is {value:.10g}, which is out of range")
 
 
 def _check_pace(path: Path, clock: Column, series: Mapping[str, Series]) -> None:

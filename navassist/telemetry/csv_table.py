@@ -4,7 +4,7 @@ import csv
 import math
 import re
 from array import array
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from itertools import chain, islice
 from pathlib import Path
@@ -28,6 +28,9 @@ class Table(NamedTuple):
     """Where each row is in the file."""
     time_forms: set[str]
     """How times were written, if not as numbers: `zoned` or `local` dates with times, or a `clock` alone."""
+
+    def first_line(self, wrong: np.ndarray) -> int:
+        return int(self.lines[wrong.argmax()])
 
 
 def read_table(path: Path, choose: Callable[[list[str]], list[str]], needs: str) -> Table:
@@ -80,7 +83,9 @@ class _Reader:
             raise InputError(
                 f"{self._path}: has both points and commas in its numbers; save it with no thousands marks"
             )
-        return Table({name: np.array(values) for name, values in columns.items()}, np.array(lines), self._time_forms)
+        return Table(
+            {name: np.frombuffer(values) for name, values in columns.items()}, np.frombuffer(lines), self._time_forms
+        )
 
     def _lines(self) -> Iterator[str]:
         while line := self._file.readline(_LONGEST_LINE):
@@ -94,7 +99,7 @@ class _Reader:
             count -= 1
         for row in self._reader:
             line = self._title_lines + self._reader.line_num
-            if row == header or not "".join(row).strip() or row[0].startswith("#"):
+            if row == header or not "".join(row).strip() or (len(row) != count and row[0].startswith("#")):
                 continue
             if len(row) < max(count, needed) or "".join(row[len(header) :]).strip():
                 # A logger that loses its power leaves half a line.
@@ -129,8 +134,3 @@ class _Reader:
             return 3600 * hours + 60 * int(match[2]) + float(match[3])
         self._time_forms.add("zoned" if time.tzinfo else "local")
         return (time if time.tzinfo else time.replace(tzinfo=UTC)).timestamp()
-
-
-def first_line(table: Table, wrong: Sequence[bool] | np.ndarray) -> int:
-    """The line of the first row that is wrong."""
-    return int(table.lines[np.argmax(wrong)])

@@ -66,11 +66,11 @@ class TelemetryLog:
             if not in_order.any():
                 continue
             went_back |= in_order.mean() < 0.9
-            times_s, values = times_s[in_order], values[in_order]
+            times_s, values = selected((times_s, values), in_order)
             self.start_s, self.end_s = min(self.start_s, float(times_s[0])), max(self.end_s, float(times_s[-1]))
             known = (values >= LIMITS[name][0]) & (values <= LIMITS[name][1])
             if known.any():
-                self.series[name] = times_s[known], values[known]
+                self.series[name] = selected((times_s, values), known)
         if went_back:
             self.notes.append("The log's clock goes back, and what it then repeats was left out.")
 
@@ -100,6 +100,11 @@ class Samples:
 
     def series(self) -> dict[str, Series]:
         return {name: (np.frombuffer(pairs)[::2], np.frombuffer(pairs)[1::2]) for name, pairs in self._pairs.items()}
+
+
+def selected(series: Series, wanted: NDArray[np.bool_]) -> Series:
+    """Copied only if some are left out, so that a table's columns can share its times."""
+    return series if wanted.all() else (series[0][wanted], series[1][wanted])
 
 
 def unwrapped(angles: Series) -> Series:

@@ -54,7 +54,9 @@ class LogTurning:
         seen, lost = (_turns(np.interp(ticks_s, times_s, np.nancumsum(v))) for v in (steps_deg, np.isnan(steps_deg)))
         seen[lost > 0] = np.nan
         if (count := int(np.isfinite(seen).sum())) < _LEAST_TICKS:
-            raise NoMatch("too little of the picture could be followed from frame to frame")
+            raise NoMatch(
+                f"the picture could be followed for less than the {_LEAST_TICKS * _TICK_S + 1:.0f} s that are needed"
+            )
         if np.nanstd(seen) * gains[1] < _LEAST_TURNING_DPS:
             raise NoMatch("the picture hardly turns")
 

@@ -24,8 +24,9 @@ def read_nmea(path: Path, variation_deg: float | None, rate_hz: float | None) ->
     decoder, by_receiver, by_logger = NmeaDecoder(variation_deg), Samples(), Samples()
     clock_s, first_s, stamp_s, stamps_are_utc = math.nan, math.inf, None, False
     has_fix = False
-    with path.open("rb") as file:
-        for line in iter(partial(file.readline, _LONGEST_LINE), b""):
+    # As text, for its line ends, which may be bare returns.
+    with path.open(encoding="latin-1") as file:
+        for line in map(str.encode, iter(partial(file.readline, _LONGEST_LINE), "")):
             if line[0] not in b"$!" and (stamp := _stamp(line.partition(b"$")[0])):
                 stamp_s, stamps_are_utc = stamp
             if (reading := decoder.decode(line, stamp_s)) is None:

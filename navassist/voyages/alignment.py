@@ -1,7 +1,7 @@
 """Placing a log against the frames: by a given offset, by both clocks, or by the picture's turning."""
 
 import math
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
@@ -17,7 +17,7 @@ from navassist_models.errors import InputError
 _DAY_S = 86400
 _ZONES_S = range(-12 * 3600, 14 * 3600 + 1, 3600)
 # Each time that so much of the picture has been followed, the log is searched.
-_SEARCH_AFTER_S = (60.0, 150.0, 300.0, 600.0)
+_SEARCH_AFTER_S = (30.0, 60.0, 150.0, 300.0)
 # Degrees to a picture's width, at its centre, for lenses from 15 to 140 degrees wide.
 _ANY_LENS = (15.0, 315.0)
 # A course turns less than the hull does.
@@ -54,7 +54,7 @@ def _settle(voyage: Voyage, log: TelemetryLog, name: object, camera: Camera) -> 
     if by_clocks and not voyage.clock_is_set_by_hand:
         return by_clocks, "absolute time" + " of day, since the log has no date" * (not log.has_date)
     try:
-        match = _by_turning(voyage, log, camera)
+        match = _by_turning(voyage, log, camera, list(_SEARCH_AFTER_S[: 2 if by_clocks else None]))
     except NoMatch as error:
         if by_clocks:
             return by_clocks, "absolute time, from a camera's clock that may be set wrong"
@@ -98,8 +98,8 @@ def _by_clocks(voyage: Voyage, log: TelemetryLog) -> tuple[Alignment | None, str
     return None, why_not
 
 
-def _by_turning(voyage: Voyage, log: TelemetryLog, camera: Camera) -> Match:
-    logged, searches_s = LogTurning(log), list(_SEARCH_AFTER_S)
+def _by_turning(voyage: Voyage, log: TelemetryLog, camera: Camera, searches_s: list[float]) -> Match:
+    logged = LogTurning(log)
     degrees, gains = 100.0, (_ANY_LENS[0] / 100, _ANY_LENS[1] / 100)
     if camera.has_field_of_view:
         sized = camera if camera.width else camera.for_frame(100, 100)
@@ -113,14 +113,12 @@ def _by_turning(voyage: Voyage, log: TelemetryLog, camera: Camera) -> Match:
     with closing(iter(voyage)) as moments:
         for step in picture_turning(moments, camera.roll_deg):
             steps.append(step)
-            if step[0] >= _SEARCH_AFTER_S[-1]:
+            if step[0] >= searches_s[-1]:
                 break
             if step[0] >= searches_s[0]:
                 searches_s.pop(0)
-                try:
+                with suppress(NoMatch):
                     return search()
-                except NoMatch:
-                    continue
     return search()
 
 

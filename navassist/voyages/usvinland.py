@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 
-from navassist.assistant import FORGET_AFTER_S
 from navassist.voyages.camera_choice import USVINLAND
 from navassist.voyages.folder import timed_pictures, untimed_pictures
 from navassist.voyages.usvinland_ins import read_ins, read_table
@@ -28,6 +27,8 @@ def open_stills(paths: list[Path], fps: float | None) -> Voyage | None:
     stills = [match for path in paths if (match := _STILL.fullmatch(path.stem))]
     if len(stills) < len(paths):
         return None
+    from navassist.assistant import FORGET_AFTER_S  # The step is slow to load, and a viewer does not need it.
+
     times_s: list[float] = []
     starts_s: dict[str, float] = {}
     for still in stills:

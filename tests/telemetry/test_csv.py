@@ -52,6 +52,7 @@ def test_a_file_from_a_spreadsheet_reads_the_same(log_of):
         ("when,heading\n0,1", "must name a time"),
         ("t_s;heading_deg\n0.5;1,5", "both points and commas"),
         ("t_s,heading_deg\n0,north", "line 2: heading_deg is 'north'"),
+        ("t_s,heading_deg\n# a remark\n#REF!,1", "line 3: t_s is '#REF!'"),
         ("t_s,heading_deg\n0,1,5", "line 2 has 3 cells"),
         ("t_s,heading_deg\n1,1\n0,1\n2,1", "line 3: t_s"),
         ("t_s,latitude_deg\n0,523000000", "out of range"),

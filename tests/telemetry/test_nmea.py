@@ -112,6 +112,10 @@ def test_a_fast_compass_is_spaced_between_the_fixes_over_midnight(log_of):
     assert [log.at(log.start_s + t_s).heading_deg for t_s in (0, 0.5, 1.25)] == [0, 2, 5]
 
 
+def test_lines_may_end_in_bare_returns(log_of):
+    assert log_of(*(sentence(rmc(f"12000{second}")).rstrip("\n") for second in range(3))).end_s == 43202
+
+
 def test_a_pause_and_a_lost_fix_are_gaps(log_of):
     seconds = [0, 1, 2, 30, 31, *range(32, 40), 40]
     log = log_of(*(body for s in seconds for body in (rmc(f"1200{s:02}", "AV"[31 < s < 40]), "HEHDT,5,T")))

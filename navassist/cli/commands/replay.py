@@ -62,6 +62,8 @@ def replay(
     """Turn a recorded voyage into heading and shore advice."""
     from functools import partial
 
+    from rich.console import Console
+
     from navassist import replay as replaying
     from navassist.cli.interrupts import deferred_interrupts
     from navassist.cli.progress_bar import progress_bar
@@ -83,17 +85,18 @@ def replay(
         roll_deg=camera_roll,
         yaw_deg=camera_yaw,
     )
-    voyage = open_voyage(
-        source,
-        fps=fps,
-        topic=topic,
-        telemetry=telemetry,
-        telemetry_offset_s=telemetry_offset,
-        telemetry_columns=named_columns(telemetry_columns),
-        telemetry_rate_hz=telemetry_rate,
-        variation_deg=variation,
-        camera=with_options(None),
-    )
+    with Console(stderr=True).status("Opening the voyage"):
+        voyage = open_voyage(
+            source,
+            fps=fps,
+            topic=topic,
+            telemetry=telemetry,
+            telemetry_offset_s=telemetry_offset,
+            telemetry_columns=named_columns(telemetry_columns),
+            telemetry_rate_hz=telemetry_rate,
+            variation_deg=variation,
+            camera=with_options(None),
+        )
     with deferred_interrupts() as interrupts, progress_bar("Replaying") as show:
 
         def keep_going(advice: "Advice") -> bool:
