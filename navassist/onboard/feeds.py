@@ -30,7 +30,7 @@ Picture = NDArray[np.uint8]
 _CONNECTED, _DATAGRAMS = ("rtsp", "rtsps", "http", "https", "tcp"), ("udp", "rtp")
 # Left to itself, FFmpeg studies five seconds of a stream before it gives the first frame.
 _QUICK_START = {"analyzeduration": "100000", "fpsprobesize": "0", "probesize": "2000000"}
-_SILENT_CONNECTION_S, _OPENING_S = 1.5, 10.0
+_ANSWER_S, _OPENING_S, _SILENT_CONNECTION_S = 5.0, 15.0, 1.5
 # A UDP port is left open through silence, or it could miss the key frame with which a camera starts again.
 _SILENT_PORT_S = 10.0
 # Frames that queued up while a stream was opened all come within this time.
@@ -132,6 +132,8 @@ class LiveFeed(Feed):
                     self.problem = self._read(container)
             except av.ExitError:
                 self.problem = "no picture came in time"
+            except av.InvalidDataError:
+                self.problem = "what it answers is not video; check the URL's path"
             except av.FFmpegError as error:
                 self.problem = cause_of(error)
             if self._stop.wait(backoff.wait_s(time.monotonic())):
@@ -208,14 +210,14 @@ def open_feed(source: str, camera: Camera, stale_s: float) -> Feed:
         raise InputError(f"--source {name}: no such file, and not a camera or a URL")
     if not is_url and Path(source).suffix.lower() != ".sdp":
         return FileFeed(name, open_voyage(source))
-    silent_s = _SILENT_CONNECTION_S if scheme in _CONNECTED else _SILENT_PORT_S
+    answer_s, silent_s = (_ANSWER_S, _SILENT_CONNECTION_S) if scheme in _CONNECTED else (_SILENT_PORT_S,) * 2
     options = _QUICK_START | {
         "protocol_whitelist": "tcp,tls,http,https,udp,rtp" if is_url else "file,udp,rtp",
-        "timeout": str(round(silent_s * 1e6)),
+        "timeout": str(round(answer_s * 1e6)),
         "http_proxy": "",
         "rtsp_flags": "prefer_tcp",
         "allowed_media_types": "video",
         "overrun_nonfatal": "1",
     }
     place = f"{scheme}://{rest}" if is_url else str(Path(source).absolute())
-    return LiveFeed(name, place, [{"options": options, "timeout": (_OPENING_S, 2 * silent_s)}], stale_s)
+    return LiveFeed(name, place, [{"options": options, "timeout": (_OPENING_S, max(silent_s, stale_s))}], stale_s)

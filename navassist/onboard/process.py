@@ -43,7 +43,7 @@ def run(options: Options, interrupted: Callable[[], bool]) -> None:
         if options.view and recorder:
             from navassist.onboard.live_view import LiveView
 
-            view = held.enter_context(LiveView(recorder.recording, service, orders))
+            view = held.enter_context(LiveView(recorder.recording, orders))
         keys = held.enter_context(keyboard())
 
         sys.setswitchinterval(_THREAD_SWITCH_S)

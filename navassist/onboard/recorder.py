@@ -10,17 +10,19 @@ import uuid
 from collections import deque
 from collections.abc import Iterable
 from contextlib import ExitStack, suppress
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 import cv2
+import numpy as np
 
-from navassist.advice import Alert
+from navassist.advice import Advice, Alert
 from navassist.assistant import FORGET_AFTER_S
 from navassist.chart import ChartMemory
 from navassist.frame import Frame
 from navassist.onboard.bulletin import Bulletin, Output
+from navassist.onboard.watch import Report
 from navassist.voyages.recording import Recorder
 from navassist.voyages.run_folder import SEGMENTED_VERSION, SEGMENTS, Run, RunWriter, read_json, segment_folders
 from navassist.voyages.summary import Summary
@@ -65,7 +67,7 @@ class Recording:
         self._kept: deque[tuple[Path, int]] = deque()
         self._kept_bytes = self._number = self._deleted = 0
         self._segment: _Segment | None = None
-        self._offset_s = 0.0
+        self._offset_s, self._t_s = 0.0, -math.inf
         self._summary = Summary()
 
     def open(self) -> None:
@@ -95,7 +97,9 @@ class Recording:
                 self._offset_s = max(self._offset_s, info["start_s"] + SEGMENT_S + FORGET_AFTER_S)
 
     def add(self, bulletin: Bulletin) -> None:
-        advice, segment = bulletin.advice, self._segment
+        # The frame that ends a stall may have come a moment before the stall's last line.
+        self._t_s = max(bulletin.advice.t_s, self._t_s + 1e-4)
+        advice, segment = replace(bulletin.advice, t_s=self._t_s), self._segment
         if (
             not segment
             or advice.t_s - segment.start_s >= SEGMENT_S
@@ -106,7 +110,7 @@ class Recording:
             about = self._about | {"settings": self._about["settings"] | {"mode": advice.mode}}
             about |= {"recording": self._id, "segment": self._number, "start_s": round(self._offset_s + advice.t_s, 6)}
             self._segment = segment = _Segment(self.folder / SEGMENTS / f"{self._number:06d}", advice.t_s, about)
-        added_bytes = segment.add(bulletin)
+        added_bytes = segment.add(advice, bulletin.report)
         self._summary.add(advice, bulletin.report.telemetry)
         self.newest = segment.folder
         while self._kept and self._kept_bytes + segment.bytes + 2 * added_bytes > self._cap_bytes:
@@ -162,16 +166,16 @@ class _Segment:
             with path.open("rb") as file:
                 os.fsync(file.fileno())
 
-    def add(self, bulletin: Bulletin) -> int:
+    def add(self, advice: Advice, report: Report) -> int:
         """Gives the bytes that it took. The advice is written last, so each line has its frame and chart."""
-        report, index, t_s = bulletin.report, self._run.summary.frames, bulletin.advice.t_s - self.start_s
+        index, t_s = self._run.summary.frames, advice.t_s - self.start_s
         jpeg = report.jpeg
         if jpeg is None and report.picture is not None:
             jpeg = cv2.imencode(".jpg", report.picture, (cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY))[1].tobytes()
         self._recorder.add(Frame(None, t_s), report.telemetry, jpeg)
         assert report.chart
         self._run.draw(index, report.chart, None if report.memory is self._memory else report.memory)
-        self._run.write(replace(bulletin.advice, t_s=t_s, frame=index), report.telemetry)
+        self._run.write(replace(advice, t_s=t_s, frame=index), report.telemetry)
         self._memory, self._frames_bytes = report.memory, self._frames_bytes + _on_disk(len(jpeg or b""))
         before, self.bytes = self.bytes, self._frames_bytes + _bytes_but_frames(self.folder)
         return self.bytes - before
@@ -183,6 +187,8 @@ class _Segment:
 
 class RecorderOutput(Output):
     """`run_writer` needs a thread. If the disk fails, the recording ends and nothing else does."""
+
+    period_s = 0.1
 
     def __init__(self, recording: Recording) -> None:
         self.name, self.recording = f"Recorder {recording.folder}", recording
@@ -203,6 +209,14 @@ class RecorderOutput(Output):
         if self._failure:
             return [Alert("recording_stopped", "warning", f"Recording stopped: {self._failure}")]
         return [FALLS_BEHIND] * (self._now_s - self._dropped_s < _GAP_SHOWN_S)
+
+    def publish(self, bulletin: Bulletin) -> None:
+        """A stall is recorded as what was said during it: blind frames with no picture."""
+        if bulletin.expired and (chart := bulletin.report.chart):
+            lines = {name: line[:0] for name, line in asdict(chart).items() if isinstance(line, np.ndarray)}
+            advice = replace(bulletin.advice, t_s=bulletin.advice.t_s + bulletin.age_s)
+            report = Report(advice, bulletin.now_s, chart=replace(chart, **lines), memory=bulletin.report.memory)
+            self.take(Bulletin(bulletin.now_s, advice, report))
 
     def take(self, bulletin: Bulletin) -> None:
         self._now_s = bulletin.now_s

@@ -14,7 +14,7 @@ from websockets.uri import parse_uri
 
 from navassist.advice import Alert
 from navassist.onboard.addresses import parse_address, shown
-from navassist.onboard.bulletin import Bulletin, Output
+from navassist.onboard.bulletin import STOPPED, Bulletin, Output
 from navassist.onboard.links import Link, cause_of, drop_when_stale
 from navassist.onboard.timing import Backoff
 from navassist_models.errors import InputError
@@ -83,7 +83,7 @@ class SignalKOutput(Output):
 
     def _notifications(self, bulletin: Bulletin) -> list[dict[str, Any]]:
         """Each when it changes, and again now and then, in case the server has restarted or missed it."""
-        names = {*self._notified, *(self.link.standing if isinstance(self.link, _Stream) else ())}
+        names = {STOPPED.id, *self._notified, *(self.link.standing if isinstance(self.link, _Stream) else ())}
         wanted: dict[str, dict[str, Any]] = {name: {"state": "normal", "method": [], "message": ""} for name in names}
         wanted |= {alert.id: _notification(alert) for alert in bulletin.advice.alerts}
         due = []

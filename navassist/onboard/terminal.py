@@ -5,7 +5,6 @@ import os
 import select
 import shutil
 import termios
-import time
 import tty
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -87,7 +86,7 @@ def keyboard() -> Iterator[Callable[[float], str]]:
     """Gives a function that waits so long for keys. A process with no terminal, or in the background, gets none."""
 
     def no_keys(timeout_s: float) -> str:
-        time.sleep(timeout_s)
+        select.select([], [], [], timeout_s)
         return ""
 
     def keys(timeout_s: float) -> str:

@@ -1,3 +1,4 @@
+import asyncio
 import errno
 import json
 import logging
@@ -8,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from navassist import Assistant, InputError, open_voyage
-from navassist.onboard.bulletin import Bulletin
+from navassist.onboard.bulletin import Bulletin, Desk
 from navassist.onboard.feeds import Feed, Shot
 from navassist.onboard.recorder import RecorderOutput, Recording
 from navassist.onboard.sensors import Sensors
@@ -97,6 +98,20 @@ def test_a_restart_carries_on_after_files_that_were_cut_short(steps, tmp_path):
         for index in range(count - 8, count):
             screen.player.go_to(index)
             assert screen.draw(pictures.at(index)).any()
+
+
+def test_a_stall_is_recorded_as_it_was_announced(steps, tmp_path):
+    about, (first, second, *_) = steps
+    desk, output = Desk(0.0, 0.05, "channel"), RecorderOutput(Recording(tmp_path, 1e9, about))
+    desk.report = first.report
+    output.take(first)
+    output.publish(desk.bulletin(first.now_s + 0.12))
+    output.take(second)
+    asyncio.run(output.close(None, unexpected=False))
+    output.run_writer()
+    with showing.opened(tmp_path) as (screen, _):
+        assert [screen.log.advice(index).status for index in range(3)] == ["ok", "blind", "ok"]
+        assert screen.log.episodes[0].id == "stalled" and not len(screen.log.geometry(1).shore_m)
 
 
 def test_segments_of_another_calibration_are_not_mixed_in(steps, tmp_path):
