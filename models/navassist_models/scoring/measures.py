@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from navassist_models import usvinland
 from navassist_models.drawing import water_mask
 from navassist_models.labelled import Photo
 
@@ -17,10 +18,8 @@ Point = tuple[float, float]
 Predict = Callable[[NDArray[np.uint8]], tuple[NDArray[np.float32], Point | None]]
 """A picture's water logits, and its vanishing point in pixels."""
 
-MISSED_DEG = 90.0
+MISSED_DEG, MISSED_PX = 90.0, 640.0
 TURNS_DEG = (-10, -5, 5, 10)
-USVINLAND_LENS = (436.16, 294.63, 196.23)
-"""Focal length and centre at 640 x 320, as published."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +32,7 @@ class Measured:
     edge_error_px: float | None = None
     found: bool = False
     right_cell: bool | None = None
+    error_px: float | None = None
     error_deg: float | None = None
     turn_errors_deg: tuple[float, ...] = ()
 
@@ -43,7 +43,7 @@ def lens_of(photo: Photo, shape: tuple[int, ...], hfov_deg: float | None) -> NDA
     if hfov_deg:
         focal, cx, cy = columns / 2 / math.tan(math.radians(hfov_deg) / 2), (columns - 1) / 2, (rows - 1) / 2
     elif re.fullmatch(r"[HNWX]\d\d_\d+", photo.recording) and columns == 2 * rows:
-        focal, cx, cy = (value * columns / 640 for value in USVINLAND_LENS)
+        focal, cx, cy = (value * columns / usvinland.SIZE[0] for value in (usvinland.FOCAL_PX, *usvinland.CENTRE_PX))
     else:
         return None
     return np.array([[focal, 0, cx], [0, focal, cy], [0, 0, 1]])
@@ -90,6 +90,7 @@ def measure(
             return [int(np.searchsorted(edges[1:-1], (value + 0.5) / size)) for edges, value, size in axes]
 
         fields["right_cell"] = point is not None and cell(point) == cell(label)
+        fields["error_px"] = abs(point[0] - label[0]) * 640 / columns if point else MISSED_PX
         if (lens := lens_of(photo, picture.shape, hfov_deg)) is not None:
             fields["error_deg"] = abs(_bearing_deg(point, lens) - _bearing_deg(label, lens)) if point else MISSED_DEG
             fields["turn_errors_deg"] = tuple(_turn_errors_deg(picture, point, lens, predict)) if point else ()
@@ -123,6 +124,7 @@ def figures(group: Sequence[Measured]) -> dict[str, float | None]:
         "land_called_water": _percent(confusion[0, 1], true[0]),
         "channels": len(channels),
         "cell_accuracy": _percent(sum(bool(m.right_cell) for m in channels), len(channels)),
+        "median_error_px": _statistic(np.median, [m.error_px for m in channels if m.error_px is not None]),
         "median_error_deg": _statistic(np.median, errors),
         "within_5_deg": _percent(sum(error <= 5 for error in errors), len(errors)),
         "turn_error_deg": _statistic(np.median, [error for m in channels for error in m.turn_errors_deg]),
