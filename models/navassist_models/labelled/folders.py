@@ -1,0 +1,103 @@
+"""Finding the photos of a labelled folder, and the labels that go with each."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from navassist_models.errors import InputError
+from navassist_models.labelled.labelme import read_labelme
+from navassist_models.labelled.photo import Photo
+from navassist_models.labelled.points import POINTS_FILE, PointLabel, read_points
+from navassist_models.pictures import list_pictures
+
+_USVINLAND = ("640_320_undistorted", "1280_640_undistorted")
+_USVINLAND_PARENTS = (".", "training", "training/training", "Water Segmentation/training/training")
+_LABELME_FOLDERS = ("labels", "annotations")
+
+
+def recording_of(path: Path) -> str:
+    """A photo's name without its frame number; for a bare number, the names of its set's folders."""
+    name = re.sub(r"[ _-]?\d+(\.\d+)?[LR]?$", "", path.stem)
+    folders = path.absolute().parts[:-1]
+    return name or "/".join(folders[-3:-1] if folders[-1] == "images" else folders[-2:])
+
+
+def some(names: Sequence[str]) -> str:
+    """The first few, for a message."""
+    return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")
+
+
+def _key(stem: str) -> str:
+    """macOS stores an accent apart from its letter, and spreadsheets do not."""
+    return unicodedata.normalize("NFC", stem)
+
+
+def _by_stem(paths: Iterable[Path]) -> dict[str, Path]:
+    found: dict[str, Path] = {}
+    for path in paths:
+        if (other := found.setdefault(_key(path.stem), path)) != path:
+            raise InputError(f"{other} and {path}: labels go by the name without its ending, so keep one of them")
+    return found
+
+
+def _parts(folder: Path) -> list[tuple[Path, Path]]:
+    """Each folder of photos, with where its masks would be. From USVInland's top, only its training photos."""
+    if not folder.is_dir():
+        raise InputError(f"{folder}: {'not a folder' if folder.exists() else 'no such folder'}")
+    if (folder / "images").is_dir():
+        return [(folder / "images", folder / "masks")]
+    if folder.name in _USVINLAND:
+        return [(folder, folder.with_name(f"{folder.name}_gt"))]
+    for parent in ("test",) * (folder.name == "test") + _USVINLAND_PARENTS:
+        if sizes := [name for name in _USVINLAND if (folder / parent / name).is_dir()]:
+            return [(folder / parent / name, folder / parent / f"{name}_gt") for name in sizes]
+    return [(folder, folder / "masks")]
+
+
+def photo_paths(folder: Path) -> list[Path]:
+    """The photos alone, whatever their labels."""
+    paths = [path for images, _ in _parts(folder) for path in list_pictures(images)]
+    if not paths:
+        raise InputError(f"{folder}: no photos, in it or in a folder named images")
+    return paths
+
+
+def _labelme_files(folder: Path, images: Path, photos: dict[str, Path]) -> dict[str, Path]:
+    places = [place for place in {images, *(folder / name for name in _LABELME_FOLDERS)} if place.is_dir()]
+    files = (path for place in sorted(places) for path in place.iterdir() if path.suffix.lower() == ".json")
+    return _by_stem(path for path in files if _key(path.stem) in photos)
+
+
+def _labelled(
+    folder: Path, images: Path, masks: Path, points: dict[str, PointLabel | None], water: str | None
+) -> dict[str, Photo]:
+    paths = _by_stem(list_pictures(images))
+    # Mask pictures overrule polygons, being what is made from them.
+    files = _labelme_files(folder, images, paths)
+    drawn = {stem: read_labelme(path, water, points_only=masks.is_dir()) for stem, path in files.items()}
+    mask_paths = {stem: each.path for stem, each in drawn.items() if each.areas is not None}
+    mask_paths |= _by_stem(list_pictures(masks)) if masks.is_dir() else {}
+    missing = [path.name for stem, path in paths.items() if stem not in mask_paths]
+    if missing and (mask_paths or masks.is_dir()):
+        where, what = (masks, "mask") if masks.is_dir() else (images, "mask (a LabelMe water polygon)")
+        raise InputError(f"{where}: no {what} for {len(missing)} of the photos: {some(missing)}")
+    photos = {}
+    for stem, path in paths.items():
+        each = drawn.get(stem)
+        point = points.get(stem, each.point if each else None)
+        photos[stem] = Photo(path, recording_of(path), mask_paths.get(stem), point, water, bool(each and each.draft))
+    return photos
+
+
+def list_photos(folder: Path, water: str | None = None) -> list[Photo]:
+    """The photos of a labelled folder. If any has a mask, all need one. `water` is its colour or LabelMe label."""
+    photo_paths(folder)
+    table = folder / POINTS_FILE
+    points = {_key(stem): label for stem, label in read_points(table).items()} if table.exists() else {}
+    photos: dict[str, Photo] = {}
+    for images, masks in _parts(folder):
+        photos = _labelled(folder, images, masks, points, water) | photos
+    if points and not points.keys() & photos.keys():
+        raise InputError(f"{table}: it names {some(list(points))}, but the photos are {some(list(photos))}")
+    return list(photos.values())
