@@ -73,7 +73,7 @@ def test_points_read_the_same_however_they_were_saved(tmp_path_factory, x, y, en
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("image;kind;x;y\n", "with commas"),
+        ("image|kind|x|y\n", "with commas"),
         (HEADER + "a.jpg,chanel,1,2,high\n", "line 2: kind is 'chanel'"),
         (HEADER + "a.jpg,channel,1,5,2,5,high\n", "line 2: more values"),
         (HEADER + "a.jpg,channel,nan,2,high\n", "finite"),

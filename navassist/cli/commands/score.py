@@ -1,10 +1,12 @@
 """`navassist score`."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from navassist.cli.label_options import IgnoreBorder, LensHfov, Water
 from navassist.cli.network_options import Device, Models
 
 _WATER_COLUMNS = {
@@ -27,6 +29,13 @@ _POINT_COLUMNS = {
     "false_points": "False",
 }
 _MAX_LISTED = 40
+
+
+def _cached_sheet() -> Path:
+    """The user's own file, which the next call replaces."""
+    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "navassist")
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder / "worst.jpg"
 
 
 def _print_tables(scores: dict[str, Any]) -> None:
@@ -66,26 +75,22 @@ def _print_tables(scores: dict[str, Any]) -> None:
 
 
 def score(
-    dataset: Annotated[Path, typer.Argument(help="A folder with images/, and masks/ or vanishing_points.csv.")],
+    dataset: Annotated[Path, typer.Argument(help="A folder of photos with masks, points or both.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
     sheet: Annotated[
-        Path | None, typer.Option(metavar="FILE.jpg", help="Where to put the worst photos; else a temporary file.")
+        Path | None, typer.Option(metavar="FILE.jpg", help="Where to put the worst photos; else in your cache.")
     ] = None,
     recording: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Only this recording; repeatable.")
     ] = None,
-    hfov: Annotated[
-        float | None, typer.Option(metavar="DEG", min=1, max=179, help="The field of view, for errors in degrees.")
-    ] = None,
-    ignore_border: Annotated[
-        int, typer.Option(metavar="PX", min=0, max=100, help="Leave out a border where masks stop short of it.")
-    ] = 0,
+    water: Water = None,
+    hfov: LensHfov = None,
+    ignore_border: IgnoreBorder = 0,
     models: Models = "fast",
     device: Device = "auto",
 ) -> None:
     """Measure the networks on labelled photos."""
     import json
-    import tempfile
 
     from navassist.cli.progress_bar import tracked
     from navassist.perception.networks import load_networks
@@ -95,9 +100,9 @@ def score(
     from navassist_models.scoring.measures import measure, report
     from navassist_models.scoring.sheet import worst_sheet
 
-    photos = list_photos(dataset)
+    photos = list_photos(dataset, water)
     if not any(photo.mask_path or photo.point for photo in photos):
-        raise InputError(f"{dataset}: nothing to score against: no masks/, and no labels in vanishing_points.csv")
+        raise InputError(f"{dataset}: nothing to score against: no masks/, no LabelMe files, no vanishing_points.csv")
     if absent := set(recording or ()) - {photo.recording for photo in photos}:
         raise InputError(f"{dataset}: no recording named {', '.join(sorted(absent))}")
     if sheet and sheet.suffix.lower() not in SUFFIXES:
@@ -108,7 +113,9 @@ def score(
         measure(photo, networks.predict, networks.cell_edges, hfov, ignore_border)
         for photo in tracked(photos, "Scoring")
     ]
-    sheet = sheet or Path(tempfile.mkdtemp(prefix="navassist-"), "worst.jpg")
+    if water and photos[0].mask_path and not any(m.confusion is not None and m.confusion[1].any() for m in measured):
+        raise InputError(photos[0].no_water())
+    sheet = sheet or _cached_sheet()
     write_picture(sheet, worst_sheet(measured, networks.predict))
     scores = {"dataset": str(dataset), "models": networks.hashes, "sheet": str(sheet)}
     scores |= report(measured, networks.recordings)
