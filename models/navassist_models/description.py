@@ -13,6 +13,11 @@ METADATA_KEY = "navassist"
 Architecture = Literal["fast", "rs_unet", "alexnet"]
 INPUT_SIZES: dict[Architecture, tuple[int, int]] = {"fast": (320, 256), "rs_unet": (320, 640), "alexnet": (300, 300)}
 HEADS: dict[Architecture, tuple[str, ...]] = {"fast": ("water", "point"), "rs_unet": ("water",), "alexnet": ("point",)}
+VARIANTS: dict[Architecture, tuple[str, ...]] = {
+    "fast": (),
+    "rs_unet": ("se-decoder", "se-encoder", "no-se", "u-net"),
+    "alexnet": ("R1", "R2", "R3", "R4", "R5"),
+}
 
 
 class Description(BaseModel, frozen=True):
@@ -20,6 +25,8 @@ class Description(BaseModel, frozen=True):
 
     format_version: Literal[1] = 1
     architecture: Architecture
+    variant: str | None = None
+    """One of the architecture's `VARIANTS`; None for the one that its paper proposes."""
     size: tuple[int, int]
     """Rows and columns of the input. A frame of any shape is stretched to it."""
     recordings: tuple[str, ...] = ()

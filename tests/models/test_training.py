@@ -1,4 +1,5 @@
 import json
+import re
 from contextlib import closing
 from itertools import islice
 
@@ -7,6 +8,8 @@ import numpy as np
 import pytest
 import torch
 import yaml
+from safetensors import safe_open
+from safetensors.torch import load_file, save_file
 
 from navassist.perception.networks import has_gpu, load_networks
 from navassist_models.errors import InputError
@@ -61,6 +64,19 @@ def test_a_resumed_run_ends_as_an_unbroken_one_and_another_seed_does_not(data, t
     assert torch.equal(resumed, whole) and not torch.equal(whole, other)
     with pytest.raises(InputError, match="another recipe"):
         trainer(data, tmp_path / "whole", seed=5)
+
+
+def test_a_checkpoint_from_before_recipes_had_variants_resumes(data, tmp_path):
+    run = trainer(data, tmp_path)
+    with closing(run.run()) as steps:
+        next(steps)
+    with safe_open(run.checkpoint, "pt") as file:
+        saved = file.metadata()
+    older = re.sub(r'"(variant|add_similar|water|loss|preserve)":[^,]*,|"recordings":"\*",', "", saved["recipe"])
+    assert len(older) < len(saved["recipe"]) - 80
+    save_file(load_file(run.checkpoint), tmp_path / "older", saved | {"recipe": older})
+    (tmp_path / "older").replace(run.checkpoint)
+    assert trainer(data, tmp_path).step == 1
 
 
 def test_weights_without_a_checkpoint_are_never_overwritten(data, tmp_path):

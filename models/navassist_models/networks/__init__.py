@@ -8,16 +8,17 @@
 from torch import nn
 
 from navassist_models.description import Description
-from navassist_models.networks.alexnet import LightAlexNet
+from navassist_models.networks.alexnet import AlexNet
 from navassist_models.networks.fast import FastNet
 from navassist_models.networks.rs_unet import RSUNet
+from navassist_models.networks.unet import UNet
 
 
 def build(description: Description, pretrained: bool = False) -> nn.Module:
     """An untrained network. `pretrained` downloads its encoder's ImageNet weights."""
     if description.architecture == "alexnet":
         assert description.cell_edges is not None
-        return LightAlexNet(description.cell_edges)
+        return AlexNet(description.variant or "R5", description.size, description.cell_edges)
     if description.architecture == "rs_unet":
-        return RSUNet(pretrained)
+        return UNet() if description.variant == "u-net" else RSUNet(description.variant or "se-decoder", pretrained)
     return FastNet(description.size, pretrained)

@@ -1,4 +1,4 @@
-"""The lightweight AlexNet (R5), which classes the vanishing point into 15 x 15 cells."""
+"""AlexNet from the classic R1 to the lightweight R5, classing the vanishing point into 15 x 15 cells."""
 
 from collections.abc import Sequence
 
@@ -40,27 +40,41 @@ def _inception_c() -> nn.Module:
     return nn.Sequential(_Branches(branches), conv_bn(384, 384))
 
 
-class LightAlexNet(nn.Module):
-    """Four convolution stages, each with a pooling, then three dense layers. A 226th output says "no point"."""
+def _features(variant: str) -> nn.Sequential:
+    """R1 is the classic five convolutions. The others have four, each with a pooling, and differ in the first two."""
+    if variant in ("R3", "R5"):
+        first, width = nn.Sequential(conv_bn(3, 30, 7, stride=4), _inception_a()), 208
+    else:
+        first, width = conv_bn(3, 96, 11, stride=4), 96
+    if variant in ("R4", "R5"):
+        second, width = nn.Sequential(conv_bn(width, 224), _inception_c()), 384
+    else:
+        second, width = conv_bn(width, 256, 5), 256
+    if variant == "R1":
+        rest = [conv_bn(width, 384, 3), conv_bn(384, 384, 3), conv_bn(384, 256, 3), nn.MaxPool2d(3, 2)]
+    else:
+        rest = [conv_bn(width, 256, 3), nn.MaxPool2d(2, 2), conv_bn(256, 128, 3), nn.MaxPool2d(2, 1)]
+    return nn.Sequential(first, nn.MaxPool2d(3, 2), second, nn.MaxPool2d(3, 2), *rest)
 
-    def __init__(self, cell_edges: Sequence[Sequence[float]]) -> None:
+
+class AlexNet(nn.Module):
+    """Convolution stages, then three dense layers. A 226th output says "no point"."""
+
+    def __init__(self, variant: str, size: tuple[int, int], cell_edges: Sequence[Sequence[float]]) -> None:
         super().__init__()
-        stages = [
-            nn.Sequential(conv_bn(3, 30, 7, stride=4), _inception_a()),
-            nn.Sequential(conv_bn(208, 224), _inception_c()),
-            conv_bn(384, 256, 3),
-            conv_bn(256, 128, 3),
-        ]
-        pools = [nn.MaxPool2d(3, 2), nn.MaxPool2d(3, 2), nn.MaxPool2d(2, 2), nn.MaxPool2d(2, 1)]
-        self.features = nn.Sequential(*(layer for pair in zip(stages, pools, strict=True) for layer in pair))
+        self.features = _features(variant)
+        with torch.no_grad():
+            flat = self.features.eval()(torch.zeros(1, 3, *size)).numel()
+        self.features.train()
+        width = 4096 if variant == "R1" else 512
         self.classifier = nn.Sequential(
             nn.Flatten(),
             nn.Dropout(0.5),
-            nn.Linear(128 * 8 * 8, 512),
+            nn.Linear(flat, width),
             nn.ReLU(inplace=True),
-            nn.Linear(512, 512),
+            nn.Linear(width, width),
             nn.ReLU(inplace=True),
-            nn.Linear(512, GRID * GRID + 1),
+            nn.Linear(width, GRID * GRID + 1),
         )
         edges = torch.tensor(cell_edges)
         xs, ys = (edges[:, 1:] + edges[:, :-1]) / 2

@@ -49,7 +49,9 @@ def load(path: Path) -> Deployed:
     deployed = Deployed(build(description), description)
     state = {name: weights[name] for name in deployed.state_dict() if name in weights}
     loaded = deployed.load_state_dict({k: torch.from_numpy(v.astype(np.float32)) for k, v in state.items()}, False)
-    # The coarse water head only helps training, and is not exported.
-    if missing := [name for name in loaded.missing_keys if "coarse_water" not in name]:
-        raise InputError(f"{path}: it lacks the weights {missing[0]}")
+    for name in loaded.missing_keys:
+        if "coarse_water" not in name:
+            raise InputError(f"{path}: it lacks the weights {name}")
+        # This head only helps training, and is not exported. Left random, it would wreck the features under it.
+        nn.init.zeros_(deployed.get_parameter(name))
     return deployed

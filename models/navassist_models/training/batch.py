@@ -25,6 +25,8 @@ class Batch:
     channel: Tensor
     """1 where the picture shows a channel."""
     channel_weight: Tensor
+    point_unlabelled: Tensor
+    """True where the photo has neither a point nor the label that it has none."""
     photo_from_view: Tensor
     """batch x 3 x 3: takes a position in the picture back to the stored photo."""
 

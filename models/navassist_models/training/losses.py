@@ -27,6 +27,11 @@ def dice_focal(logits: Tensor, water: Tensor, known: Tensor) -> Tensor:
     return dice + _mean((wet - water).square() * entropy, known)
 
 
+def cross_entropy(logits: Tensor, water: Tensor, known: Tensor) -> Tensor:
+    """What the shoreline paper measures its joint loss against."""
+    return _mean(functional.binary_cross_entropy_with_logits(logits, water, reduction="none"), known)
+
+
 def edge_entropy(logits: Tensor, water: Tensor, known: Tensor) -> Tensor:
     """Cross-entropy that weighs most the few pixels by the shoreline, where ranges are won and lost.
 
@@ -38,16 +43,15 @@ def edge_entropy(logits: Tensor, water: Tensor, known: Tensor) -> Tensor:
     return _mean(entropy, known * edge) + 1.5 * _mean(entropy, known * (1 - edge) * (2 - water))
 
 
-def water_loss(outputs: dict[str, Tensor], batch: Batch, edge_weight: float) -> Tensor:
-    """The joint loss, with the edge term and the coarse head's where they apply."""
+def water_loss(outputs: dict[str, Tensor], batch: Batch, kind: str, edge_weight: float) -> Tensor:
+    """The recipe's loss, with the edge term and the coarse head's where they apply."""
     logits = outputs["water"].float()
-    loss = dice_focal(logits, batch.water, batch.known)
+    loss = (dice_focal if kind == "joint" else cross_entropy)(logits, batch.water, batch.known)
     if edge_weight:
         loss = loss + edge_weight * edge_entropy(logits, batch.water, batch.known)
     if "coarse_water" in outputs:
         water, known = (functional.avg_pool2d(plane, 16) for plane in (batch.water, batch.known))
-        coarse = functional.binary_cross_entropy_with_logits(outputs["coarse_water"].float(), water, reduction="none")
-        loss = loss + 0.3 * _mean(coarse, known)
+        loss = loss + 0.3 * cross_entropy(outputs["coarse_water"].float(), water, known)
     return loss
 
 
@@ -74,6 +78,18 @@ def point_loss(outputs: dict[str, Tensor], batch: Batch, readout: PointReadout) 
 
     there = functional.binary_cross_entropy_with_logits(channel, batch.channel * 0.98 + 0.01, reduction="none")
     return loss + _mean(there, batch.channel_weight)
+
+
+def drift_loss(outputs: dict[str, Tensor], earlier: dict[str, Tensor], batch: Batch) -> Tensor:
+    """How far each head has left an earlier network's answer, on the photos that have no label for it."""
+    was, now = earlier["point"], outputs["point"]
+    there = was[:, 3].sigmoid()
+    cells = [each["cells"].flatten(1).log_softmax(1) for each in (outputs, earlier)]
+    place = functional.kl_div(*cells, reduction="none", log_target=True).sum(1) + 20 * (now - was)[:, :2].abs().sum(1)
+    point = there * place + functional.binary_cross_entropy_with_logits(now[:, 3], there, reduction="none")
+    unmasked = (batch.known.amax((1, 2, 3), keepdim=True) == 0).expand_as(batch.known).float()
+    water = cross_entropy(outputs["water"].float(), earlier["water"].float().sigmoid(), unmasked)
+    return 0.1 * (point * batch.point_unlabelled).mean() + 10 * water
 
 
 class Teacher(nn.Module):

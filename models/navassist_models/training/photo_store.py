@@ -1,52 +1,35 @@
 """A recipe's photos, held on the training device."""
 
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import cv2
 import numpy as np
 import torch
 from torch import Tensor
 
-from navassist_models.description import HEADS
-from navassist_models.errors import InputError
-from navassist_models.labelled import Photo, list_photos
-from navassist_models.training.recipe import PhotoSet, Recipe
+from navassist_models.labelled import Photo
+from navassist_models.training.mix import Mix
+from navassist_models.training.recipe import PhotoSet
 
 STORED_SIZE = (320, 640)
 LOW_CONFIDENCE_WEIGHT = 0.25
 
 
-def _usable(recipe: Recipe, photo_set: PhotoSet, data: Path) -> list[Photo]:
-    """The set's training photos that have a label for one of the network's heads."""
-    heads = HEADS[recipe.network]
-    photos = [
-        photo
-        for photo in list_photos(data / photo_set.folder)
-        if photo.recording not in recipe.validation
-        and (
-            ("water" in heads and (photo.mask_path or photo_set.dry))
-            or ("point" in heads and (photo.point or photo_set.no_channel))
-        )
-    ]
-    if not photos:
-        raise InputError(f"{data / photo_set.folder}: no photo outside validation has a {' or '.join(heads)} label")
-    return photos
-
-
 class PhotoStore:
     """One row a photo in each tensor. Positions are shares of the frame."""
 
-    def __init__(self, recipe: Recipe, data: Path, device: torch.device) -> None:
+    def __init__(self, mix: Mix, size: tuple[int, int], device: torch.device) -> None:
+        """`size` is the network's. For a small one the photos are halved, as sampling them whole would alias."""
+        halved = all(2 * wanted <= stored for wanted, stored in zip(size, STORED_SIZE, strict=True))
+        self.size = (STORED_SIZE[0] // 2, STORED_SIZE[1] // 2) if halved else STORED_SIZE
         entries = []
         odds = []
-        for photo_set in recipe.sets:
-            photos = _usable(recipe, photo_set, data)
+        for photo_set, photos in mix:
             entries += [(photo, photo_set) for photo in photos]
             odds += [photo_set.share / len(photos)] * len(photos)
         self.recordings = tuple(sorted({photo.recording for photo, _ in entries}))
         self.odds = torch.tensor(odds, device=device)
-        self.planes = torch.empty(len(entries), 4, *STORED_SIZE, dtype=torch.uint8, device=device)
+        self.planes = torch.empty(len(entries), 4, *self.size, dtype=torch.uint8, device=device)
         """Blue, green, red and water."""
         with ThreadPoolExecutor() as pool:
             rows = list(pool.map(self._load, range(len(entries)), *zip(*entries, strict=True)))
@@ -61,8 +44,8 @@ class PhotoStore:
         picture, mask = photo.read()
         rows, columns = picture.shape[:2]
         water = np.zeros((rows, columns), np.uint8) if mask is None else mask.astype(np.uint8) * np.uint8(255)
-        method = cv2.INTER_AREA if columns >= STORED_SIZE[1] else cv2.INTER_LINEAR
-        planes = cv2.resize(np.dstack([picture, water]), STORED_SIZE[::-1], interpolation=method)
+        method = cv2.INTER_AREA if columns >= self.size[1] else cv2.INTER_LINEAR
+        planes = cv2.resize(np.dstack([picture, water]), self.size[::-1], interpolation=method)
         self.planes[index] = torch.from_numpy(planes).to(self.planes.device).permute(2, 0, 1)
         xy_px = photo.point.xy_px if photo.point else None
         x, y = ((xy_px[0] + 0.5) / columns, (xy_px[1] + 0.5) / rows) if xy_px else (0.5, 0.5)

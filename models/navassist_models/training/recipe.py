@@ -1,11 +1,11 @@
 """A training recipe, as its YAML file gives it."""
 
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
-from navassist_models.description import Architecture
+from navassist_models.description import VARIANTS, Architecture
 from navassist_models.errors import InputError
 from navassist_models.materials import TRAINING_MATERIALS
 from navassist_models.yaml_files import Strict, read_yaml
@@ -20,6 +20,10 @@ class PhotoSet(Strict):
     """A labelled folder in the mix."""
 
     folder: Path
+    recordings: str = "*"
+    """Only its recordings that are named like this; `*` stands for anything."""
+    water: str | None = None
+    """The colour of the water in its masks, or its LabelMe label."""
     share: PositiveFloat = 1
     """Its weight in each batch, against the other sets'."""
     ignore_border_px: int = Field(0, ge=0)
@@ -28,6 +32,23 @@ class PhotoSet(Strict):
     """No photo of it shows water, so it needs no masks."""
     no_channel: bool = False
     """Its photos rarely show a channel: they count as weak "no point" labels."""
+
+    @property
+    def name(self) -> str:
+        return self.folder.as_posix() + ("" if self.recordings == "*" else f" {self.recordings}")
+
+
+class Similar(Strict):
+    """Adds the `k` of these sets whose texture is most like that of the recipe's first set."""
+
+    k: PositiveInt
+    of: tuple[PhotoSet, ...]
+
+    @model_validator(mode="after")
+    def _has_enough(self) -> Self:
+        if self.k > len(self.of):
+            raise ValueError(f"k is {self.k}, but only {len(self.of)} sets are given")
+        return self
 
 
 class Phase(Strict):
@@ -85,7 +106,9 @@ class Recipe(Strict):
     """Everything that decides a training run's result."""
 
     network: Architecture
+    variant: str | None = None
     sets: tuple[PhotoSet, ...] = Field(min_length=1)
+    add_similar: Similar | None = None
     phases: tuple[Phase, ...] = Field(min_length=1)
     validation: tuple[str, ...] = ()
     """Recordings kept out of training."""
@@ -99,6 +122,8 @@ class Recipe(Strict):
     pretrained: bool = True
     start: Path | None = None
     """An exported network to go on from. Its batch norms are already folded, so small batches suit it."""
+    preserve: bool = False
+    """Where a photo has no label for one of the fast network's heads, holds that head to the answer of `start`."""
     teacher: str | None = None
     """A timm vision transformer whose features the fast network learns to copy."""
     decay: Decay | None = None
@@ -106,6 +131,8 @@ class Recipe(Strict):
     weight_decay: float = Field(0, ge=0)
     averaging: Share = 0
     """The weights kept are a running average over about this share of the run."""
+    loss: Literal["joint", "cross-entropy"] = "joint"
+    """Of the water. The joint loss is Dice + focal."""
     edge_weight: float = Field(0, ge=0)
     """Adds cross-entropy that weighs the shoreline most, and land above water."""
     augment: Augmentation = Augmentation()
@@ -113,15 +140,25 @@ class Recipe(Strict):
 
     @model_validator(mode="after")
     def _fits_the_network(self) -> Self:
-        if self.size and self.network == "alexnet":
-            raise ValueError("size: the AlexNet's dense layers fix its size at 300 x 300")
-        if self.size and self.start:
-            raise ValueError("size: the weights in start fix it")
+        if self.variant and self.variant not in VARIANTS[self.network]:
+            raise ValueError(f"variant: {self.network} has {', '.join(VARIANTS[self.network]) or 'none'}")
+        if self.size and self.network == "alexnet" and min(self.size) < 96:
+            raise ValueError("size: the AlexNet's poolings need at least 96 rows and columns")
+        if self.start and (self.size or self.variant):
+            raise ValueError(f"{'size' if self.size else 'variant'}: the weights in start fix it")
+        if self.network == "alexnet" and self.loss != "joint":
+            raise ValueError("loss: it is the water's, and the AlexNet has no water head")
+        if self.preserve and not (self.start and self.network == "fast"):
+            raise ValueError("preserve: it needs start, and the fast network")
         if self.network != "fast" and self.teacher:
             raise ValueError("teacher: only the fast network takes one")
         if self.network == "fast" and self.int8:
             raise ValueError("int8: the fast network is not quantised, as that makes it no faster")
         return self
+
+    def identity(self) -> str:
+        """All that must be the same for a run to be resumed."""
+        return self.model_dump_json(exclude={"minutes", "int8"})
 
 
 def load_recipe(name: str) -> Recipe:

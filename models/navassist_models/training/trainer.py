@@ -19,7 +19,8 @@ from navassist_models.networks.layers import PointReadout
 from navassist_models.training.batch import Batch
 from navassist_models.training.bows import add_bows
 from navassist_models.training.light import muddy, relight
-from navassist_models.training.losses import Teacher, point_loss, water_loss
+from navassist_models.training.losses import Teacher, drift_loss, point_loss, water_loss
+from navassist_models.training.mix import Mix, mix_of
 from navassist_models.training.photo_store import PhotoStore
 from navassist_models.training.recipe import Recipe
 from navassist_models.training.schedule import Schedule
@@ -32,19 +33,29 @@ POINT_WEIGHT = 0.12
 TEACHER_WEIGHT = 0.5
 
 
+def half_precision(device: torch.device) -> torch.autocast:
+    """bfloat16, where the device has instructions for it."""
+    has_it = torch.cuda.is_bf16_supported() if device.type == "cuda" else torch.cpu._is_avx512_bf16_supported()
+    return torch.autocast(device.type, torch.bfloat16, enabled=has_it)
+
+
 class Trainer:
     """One run of a recipe in a folder. It picks up from the checkpoint there, if there is one."""
 
-    def __init__(self, recipe: Recipe, data: Path, out: Path, device: torch.device) -> None:
+    def __init__(self, recipe: Recipe, data: Path, out: Path, device: torch.device, mix: Mix | None = None) -> None:
+        """`mix` gives the photos of the recipe's sets, where they are not whole folders."""
         self.recipe, self.device = recipe, device
         self.checkpoint = out / f"{recipe.network}.checkpoint.safetensors"
         self.weights = out / f"{recipe.network}.onnx"
         self.step, self.elapsed_s = 0, 0.0
         resuming = self._read_progress()
-        self.store = PhotoStore(recipe, data, device)
+        earlier = self._earlier(data)
+        self.mix = mix or mix_of(recipe, data)
+        rows, columns = earlier.description.size if earlier else recipe.size or INPUT_SIZES[recipe.network]
+        self.store = PhotoStore(self.mix, (rows, columns), device)
         self.schedule = Schedule(recipe, len(self.store))
         torch.manual_seed(recipe.seed)
-        self.network, self.description = self._first_network(data, recipe.pretrained and not resuming)
+        self.network, self.description = self._first_network(earlier, (rows, columns), not resuming)
         self.teacher = Teacher(recipe.teacher, device) if recipe.teacher else None
         self._parts = nn.ModuleDict(
             {"network": self.network, "average": copy.deepcopy(self.network).requires_grad_(False)}
@@ -52,12 +63,11 @@ class Trainer:
         if self.teacher:
             self._parts["teacher"] = self.teacher
         self._parts.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self._earlier_answers = copy.deepcopy(self.network).eval().requires_grad_(False) if recipe.preserve else None
         self._trained = {name: value for name, value in self._parts.named_parameters() if value.requires_grad}
         self._optimiser = self._make_optimiser()
         if resuming:
             self._restore()
-        cuda = device.type == "cuda"
-        self._bf16 = torch.cuda.is_bf16_supported() if cuda else torch.cpu._is_avx512_bf16_supported()
         if recipe.augment.walls or recipe.augment.bows:
             self._faces = wall_faces(self.store, recipe.augment.materials, min(2000, len(self.store)), recipe.seed)
 
@@ -70,24 +80,30 @@ class Trainer:
         """The averaged network."""
         return self._parts["average"].eval()
 
-    def _first_network(self, data: Path, pretrained: bool) -> tuple[nn.Module, Description]:
+    def _earlier(self, data: Path) -> deployed.Deployed | None:
         recipe = self.recipe
-        if recipe.start:
-            earlier = deployed.load(data / recipe.start)
-            if earlier.description.architecture != recipe.network:
-                raise InputError(
-                    f"{data / recipe.start}: it is {earlier.description.architecture}, not {recipe.network}"
-                )
+        if not recipe.start:
+            return None
+        earlier = deployed.load(data / recipe.start)
+        if earlier.description.architecture != recipe.network:
+            raise InputError(f"{data / recipe.start}: it is {earlier.description.architecture}, not {recipe.network}")
+        return earlier
+
+    def _first_network(
+        self, earlier: deployed.Deployed | None, size: tuple[int, int], fresh: bool
+    ) -> tuple[nn.Module, Description]:
+        recipe = self.recipe
+        if earlier:
             recordings = tuple(sorted({*earlier.description.recordings, *self.store.recordings}))
             return earlier.network, earlier.description.model_copy(update={"recordings": recordings})
-        rows, columns = recipe.size or INPUT_SIZES[recipe.network]
         description = Description(
             architecture=recipe.network,
-            size=(rows, columns),
+            variant=recipe.variant,
+            size=size,
             recordings=self.store.recordings,
             cell_edges=None if recipe.network == "rs_unet" else self.store.cell_edges(GRID),
         )
-        return build(description, pretrained), description
+        return build(description, fresh and recipe.pretrained), description
 
     def _make_optimiser(self) -> torch.optim.Optimizer:
         groups = [
@@ -103,10 +119,7 @@ class Trainer:
             for encoder in (False, True)
             for decays in (False, True)
         ]
-        return torch.optim.AdamW(groups, fused=self.device.type == "cuda")
-
-    def _identity(self) -> str:
-        return self.recipe.model_dump_json(exclude={"minutes", "int8"})
+        return torch.optim.AdamW(groups, fused=True)
 
     def _read_progress(self) -> bool:
         if not self.checkpoint.exists():
@@ -118,7 +131,7 @@ class Trainer:
                 saved = file.metadata()
         except SafetensorError as error:
             raise InputError(f"{self.checkpoint}: damaged ({error})") from None
-        if saved["recipe"] != self._identity():
+        if Recipe.model_validate_json(saved["recipe"]).identity() != self.recipe.identity():
             raise InputError(f"{self.checkpoint}: it is from another recipe; choose another --out")
         self.step, self.elapsed_s = json.loads(saved["progress"])
         self._saved_description = Description.model_validate_json(saved["description"])
@@ -141,7 +154,7 @@ class Trainer:
         for name, value in self._trained.items():
             tensors |= {f"{name}/{key}": state for key, state in self._optimiser.state.get(value, {}).items()}
         metadata = {
-            "recipe": self._identity(),
+            "recipe": self.recipe.identity(),
             "description": self.description.model_dump_json(),
             "progress": json.dumps([self.step, self.elapsed_s]),
         }
@@ -168,7 +181,7 @@ class Trainer:
         return batch
 
     def _outputs(self, picture: Tensor) -> dict[str, Tensor]:
-        with torch.autocast(self.device.type, torch.bfloat16, enabled=self._bf16):
+        with half_precision(self.device):
             outputs = self.network(picture)
             if self.teacher:
                 outputs["copying"] = self.teacher(outputs["context"][::2], picture[::2])
@@ -178,9 +191,13 @@ class Trainer:
         outputs = self._outputs(batch.picture)
         terms = [TEACHER_WEIGHT * outputs["copying"]] if self.teacher else []
         if "water" in outputs:
-            terms.append(water_loss(outputs, batch, self.recipe.edge_weight))
+            terms.append(water_loss(outputs, batch, self.recipe.loss, self.recipe.edge_weight))
         if isinstance(readout := getattr(self.network, "readout", None), PointReadout):
             terms.append(point_loss(outputs, batch, readout) * (POINT_WEIGHT if "water" in outputs else 1))
+        if self._earlier_answers and (batch.point_unlabelled.any() or not self.store.masked.all()):
+            with half_precision(self.device):
+                earlier = self._earlier_answers(batch.picture)
+            terms.append(drift_loss(outputs, earlier, batch))
         return torch.stack(terms).sum()
 
     def _train_step(self) -> Tensor:

@@ -86,5 +86,6 @@ def views(store: PhotoStore, index: Tensor, size: tuple[int, int], limits: Augme
         channel=in_view.float(),
         # A point just out of view is neither there nor clearly absent.
         channel_weight=weight * (in_view | ~labelled | (off_centre > 1.4)),
+        point_unlabelled=store.label_weight[index] == 0,
         photo_from_view=photo_from_view,
     )

@@ -17,42 +17,20 @@ def train(
     device: Device = "auto",
 ) -> None:
     """Train a network from a recipe, and export it for --models."""
-    from navassist.perception.networks import TORCH_EXTRA, has_torch, wants_cuda
-    from navassist_models.errors import InputError
+    from navassist.cli.training import train_to_the_end, training_device
 
-    if not has_torch():
-        raise InputError(f"to train, {TORCH_EXTRA}")
+    where = training_device(device, "train")
 
-    from contextlib import closing
-
-    import torch
-
-    from navassist.cli.interrupts import deferred_interrupts
-    from navassist.cli.progress_bar import progress_bar
     from navassist_models.training.recipe import Recipe, load_recipe
     from navassist_models.training.trainer import Trainer
     from navassist_models.yaml_files import validate
 
     given = {key: value for key, value in (("minutes", minutes), ("seed", seed)) if value is not None}
     chosen = validate(Recipe, load_recipe(recipe).model_dump() | given, "options")
-    trainer = Trainer(chosen, data, out, torch.device("cuda" if wants_cuda(device) else "cpu"))
+    trainer = Trainer(chosen, data, out, where)
+    if added := trainer.mix[len(chosen.sets) :]:
+        print(f"Added as the most similar: {', '.join(photo_set.name for photo_set, _ in added)}")
     print(f"{len(trainer.store)} photos on {trainer.device}, from step {trainer.step} of {trainer.schedule.steps}")
-    with deferred_interrupts() as interrupts, progress_bar("Training") as show, closing(trainer.run()) as steps:
-        losses, reported = [], int(trainer.progress * 20)
-        for loss in steps:
-            losses.append(loss)
-            show(trainer.progress, 1)
-            if int(trainer.progress * 20) > reported:
-                mean = torch.stack(losses).mean()
-                print(
-                    f"{trainer.progress:4.0%}  step {trainer.step}  {trainer.elapsed_s:.0f} s  loss {mean:.4f}",
-                    flush=True,
-                )
-                losses, reported = [], int(trainer.progress * 20)
-            if interrupts:
-                break
-    if interrupts:
-        typer.echo(f"Stopped at step {trainer.step}. The same command resumes from there.")
-        raise typer.Exit(128 + interrupts[0])
+    train_to_the_end(trainer, "Training", lines=20)
     trainer.export()
     typer.echo(f"Wrote {typer.format_filename(trainer.weights)}; use it with --models {typer.format_filename(out)}")
