@@ -1,0 +1,1 @@
+"""The two papers' experiments, at a short and equal budget."""
