@@ -3,6 +3,7 @@ import json
 import cv2
 import numpy as np
 
+from navassist_models.labelled import list_photos
 from photos import canal_photo
 
 
@@ -29,3 +30,19 @@ def test_detect_overwrites_nothing(cli, tmp_path):
     assert "would both write masks/a.png" in cli("detect", tmp_path, "--out", tmp_path / "out").stderr
     assert "never overwritten" in cli("detect", tmp_path / "a.jpg", "--out", tmp_path).stderr
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a.jpg", "a.png"]
+
+
+def test_picked_frames_differ_can_be_seen_and_read_back_as_labels(cli, tmp_path):
+    voyage, out = tmp_path / "tuesday", tmp_path / "out"
+    voyage.mkdir()
+    pictures = [canal_photo(100, 60)[0]] * 3 + [canal_photo(240, 80)[0], np.zeros((160, 320, 3), np.uint8)]
+    for index, picture in enumerate(pictures):
+        cv2.imwrite(str(voyage / f"{index}.png"), picture)
+    assert "Wrote 2 frames" in cli("detect", voyage, "--pick", 4, "--out", out).stdout
+    photos = list_photos(out)
+    assert [(photo.path.stem, photo.recording, photo.draft) for photo in photos] == [
+        ("tuesday_0", "tuesday", True),
+        ("tuesday_3", "tuesday", True),
+    ]
+    scores = json.loads(cli("score", out, "--json", "--sheet", tmp_path / "worst.jpg").stdout)
+    assert scores["overall"]["edge_error_px"] < 1

@@ -1,0 +1,1 @@
+"""Adapting trained weights to a user's own photos."""
