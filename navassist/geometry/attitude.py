@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from navassist.frame import Telemetry
-from navassist.geometry.bank_tilt import PitchOffset, RollFollower, StepFinder
+from navassist.geometry.bank_tilt import PitchOffset, RollFollower, StepFinder, Wander
 from navassist.geometry.camera import Array, Camera
 from navassist.geometry.horizon import EDGE_BIAS_PX, Meeting, meet_banks
 from navassist.geometry.imu import TRIM_SIGMA_RAD, ImuAxis, RunningMean
@@ -18,6 +18,8 @@ _POINTS = 80
 # Two lines are a reach, and not the corner of a basin, if they are this near to parallel or the network's point is
 # this near to where they meet.
 _MOST_CORNER_RAD, _NEAR_POINT_RAD = math.radians(40), math.radians(3)
+# Shores further apart than the first may well be a corner, and at the second they are as likely any angle as parallel.
+_WIDE_M, _LAKE_M = 24.0, 100.0
 # With no pitch to judge that by, their slopes must differ by this much, as those of a pond's far shore do not.
 _LEAST_PEAK = 0.15
 _ROLL_PER_PITCH = 2.0
@@ -29,6 +31,7 @@ _UNCALIBRATED_RAD = math.radians(0.3)
 # A camera is out of line when it is this far off. With no IMU it takes the second, since small hulls squat that much.
 _OUT_OF_LINE_RAD, _OUT_OF_TRIM_RAD = math.radians(1.2), math.radians(2.5)
 _SURE_AFTER_S = 3
+_GLIMPSE_SHARE = 0.7
 _NODDING_RAD = math.radians(0.3)
 # Whatever moved the camera one way may have moved it another, which the banks do not show. This share of it is doubt.
 _KNOCK_DOUBT = 0.3
@@ -63,11 +66,12 @@ class AttitudeTracker:
         # The banks are held against the IMU, and also against a level hull for when the IMU fails.
         self._from_imu, self._from_level = PitchOffset(), PitchOffset()
         self._roll_follower, self._steps = RollFollower(), StepFinder()
+        self._wander = Wander()
         self._conflict = RunningMean(0.5, worth_s=0.5)
         self._nod_mean, self._nodding = RunningMean(0.7), RunningMean(5.0, worth_s=2.0)
         self._pitch = self._roll = _Estimate(0.0, 0.0, 0.0)
         self._nominal_rad = None if camera.pitch_deg is None else math.radians(camera.pitch_deg)
-        self._t_s = self._dt_s = self._edge_variance = self._pitch_knock_rad = 0.0
+        self._t_s = self._dt_s = self._edge_variance = self._pitch_knock_rad = self._banks_seen_s = 0.0
         self._turned_rad: float | None = None
         self.pitch_rad = self._nominal_rad
         """The mounting's, positive down: given, estimated, or still unknown."""
@@ -150,6 +154,9 @@ class AttitudeTracker:
         banks_variance, miss_rad = banks.variance + self._edge_variance, banks.value_rad - prior.value_rad
         if self._camera.pitch_deg is None:
             banks_variance += _UNCALIBRATED_RAD**2
+        elif banks is self._from_imu:
+            # A glimpse of banks that are far from what a sound IMU says is as likely a corner, or narrows.
+            banks_variance += (_GLIMPSE_SHARE * miss_rad / (1 + self._banks_seen_s)) ** 2
         if self._camera.pitch_deg is None or self._pitch_knock_rad:
             gain = 1.0 if banks_variance < math.inf else 0.0
         else:
@@ -174,13 +181,24 @@ class AttitudeTracker:
             if pointed_at or meeting.starboard_slope - meeting.port_slope > _LEAST_PEAK:
                 self.pitch_rad = self._nominal_rad = self.pitch_that_levels(meeting.ray @ level_from_camera)
                 self._observe(rays, pixel_rad, point_ray)
-        elif pointed_at or abs(meeting.corner_rad) < _MOST_CORNER_RAD:
+        elif self._is_reach(meeting, pointed_at):
             self._edge_variance = (EDGE_BIAS_PX * pixel_rad) ** 2
             self._correct_roll(meeting)
             self._correct_pitch(meeting)
 
+    def _is_reach(self, meeting: Meeting, pointed_at: bool) -> bool:
+        """The network points into the corner of a lake too, and taking that for the horizon lengthens every range."""
+        if abs(meeting.corner_rad) < _MOST_CORNER_RAD:
+            return True
+        wide = self._width_m(meeting) > _WIDE_M and self._camera.pitch_deg is not None
+        below_rad = math.atan(meeting.dip) + self._pitch.value_rad
+        return pointed_at and not (wide and below_rad > 2.5 * math.sqrt(self._pitch.variance))
+
+    def _width_m(self, meeting: Meeting) -> float:
+        return meeting.width * (self._camera.height_m or 1.0)
+
     def _correct_roll(self, meeting: Meeting) -> None:
-        if self._steps.add(self._t_s, meeting, self._turned_rad, self._roll.passing_variance):
+        if self._steps.add(self._t_s, meeting, self._turned_rad, self._roll.passing_variance, self._wander.doubt_rad):
             self._roll_follower = RollFollower()
             self._predict()
         roll = self._roll
@@ -193,8 +211,12 @@ class AttitudeTracker:
     def _correct_pitch(self, meeting: Meeting) -> None:
         # Off the bow, a roll lifts the meeting too.
         offset_rad = -math.atan(meeting.dip + self._roll.value_rad * meeting.across)
-        sigma_rad = math.sqrt(meeting.sigma_rad**2 + self._roll.variance * meeting.across**2)
+        unparallel_rad = min(self._width_m(meeting) / _LAKE_M, 1.0) ** 3
+        roll_rad = math.sqrt(self._roll.variance) * meeting.across
+        sigma_rad = math.hypot(meeting.sigma_rad, unparallel_rad / meeting.width, roll_rad)
         hull_rad, roll = self._imu_pitch.angle_rad, self._roll
+        if hull_rad is not None and self._camera.pitch_deg is not None:
+            sigma_rad = math.hypot(sigma_rad, self._wander.update(self._t_s, meeting, self._turned_rad))
         if hull_rad is None:
             self._from_level.add(self._t_s, offset_rad, sigma_rad, self._pitch_waves.value)
         else:
@@ -202,6 +224,7 @@ class AttitudeTracker:
             self._from_imu.add(self._t_s, offset_rad, sigma_rad, noise_variance)
             self._from_level.add(self._t_s, offset_rad - self._imu_pitch.mean_rad, sigma_rad, noise_variance)
             self._judge_imu(offset_rad)
+            self._banks_seen_s += self._dt_s
         self._judge_line()
         self._predict()
 

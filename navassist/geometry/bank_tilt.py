@@ -9,6 +9,8 @@ from navassist.geometry.horizon import Meeting
 
 _KEPT_SECONDS = 30
 _CONFIRMING_SECONDS = 3
+# Seconds whose banks are this much poorer than the better ones are left out.
+_POORER = 1.6
 _LEAST_SHIFT_RAD = math.radians(1.0)
 
 # The distance to a bank wanders by this much in a second, as a share of itself.
@@ -16,9 +18,14 @@ _SWAY_SHARE = 0.035
 _SLOPE_NOISE_RAD, _SLOPE_NOISE_SHARE = math.radians(0.1), 0.02
 _LOST_AFTER_S = 2.0
 
+_SLOPE_MEMORY_S, _DIRECTION_MEMORY_S, _WANDER_LOST_S = 0.7, 2.5, 10.0
+_DOUBT_PER_CHANGE, _DOUBT_PER_SWING = 0.12, 0.3
+_USUAL_WANDER_RAD, _MOST_WANDER_RAD = math.radians(0.2), math.radians(1.5)
+
 _STEP_FRAMES = 4
 _STEP_SIGMAS = 6.0
 _SAME_BANKS = 0.25
+_STEADY_BANKS_RAD = math.radians(0.3)
 _LEAST_ROLL_STEP_RAD, _LEAST_YAW_STEP_RAD = math.radians(2.0), math.radians(4.0)
 # Steep banks sway more, so a step in roll must also be this share of their slope.
 _LEAST_ROLL_STEP_SHARE = 0.15
@@ -59,7 +66,8 @@ class PitchOffset:
         if max(min(shifts), -max(shifts)) > least_rad:
             self._seconds = deque(latest, _KEPT_SECONDS)
 
-        offsets, sigmas = zip(*self._seconds, strict=True)
+        best_rad = sorted(sigma for _, sigma in self._seconds)[len(self._seconds) // 5]
+        offsets, sigmas = zip(*(second for second in self._seconds if second[1] <= _POORER * best_rad), strict=True)
         self.seconds = len(offsets)
         # Waves cancel in a mean, but a median is safe from a stretch of odd banks. So: the mean of the middle half.
         outer = self.seconds // 4
@@ -68,6 +76,31 @@ class PitchOffset:
         # A reach keeps its shape for minutes, so more frames of it do not lessen the doubt in that.
         banks_variance = statistics.median(sigmas) ** 2
         self.variance = banks_variance + max(noise_variance / 2, (middle[-1] - middle[0]) ** 2) / self.seconds
+
+
+class Wander:
+    """The banks of a straight reach keep their slopes and their direction. Lines that are fitted to a bend do not, and
+    they meet below the horizon.
+    """
+
+    def __init__(self) -> None:
+        self._t_s = -math.inf
+        self._slope_rad = self._direction_rad = self.doubt_rad = 0.0
+
+    def update(self, t_s: float, meeting: Meeting, turned_rad: float | None) -> float:
+        """How far from the horizon that may put the meeting."""
+        slope_rad, direction_rad = sum(meeting.slopes_rad), meeting.bearing_rad + (turned_rad or 0.0)
+        dt_s, self._t_s = t_s - self._t_s, t_s
+        if dt_s > _WANDER_LOST_S:
+            self._slope_rad, self._direction_rad = slope_rad, direction_rad
+            return self.doubt_rad
+        change, swing_rad = slope_rad / self._slope_rad - 1, direction_rad - self._direction_rad
+        self._slope_rad *= 1 + change * min(dt_s / _SLOPE_MEMORY_S, 1.0)
+        self._direction_rad += swing_rad * min(dt_s / _DIRECTION_MEMORY_S, 1.0)
+        doubt_rad = _DOUBT_PER_CHANGE * abs(change) + _DOUBT_PER_SWING * abs(swing_rad) * (turned_rad is not None)
+        doubt_rad = min(max(doubt_rad - _USUAL_WANDER_RAD, 0.0), _MOST_WANDER_RAD)
+        self.doubt_rad += (doubt_rad - self.doubt_rad) * min(dt_s / _SLOPE_MEMORY_S, 1.0)
+        return self.doubt_rad
 
 
 class RollFollower:
@@ -107,16 +140,23 @@ class StepFinder:
         self._frames: deque[tuple[float, ...]] = deque(maxlen=2 * _STEP_FRAMES)
         self.roll_rad = self.yaw_rad = 0.0
 
-    def add(self, t_s: float, meeting: Meeting, turned_rad: float | None, roll_variance: float) -> bool:
+    def add(
+        self, t_s: float, meeting: Meeting, turned_rad: float | None, roll_variance: float, wander_rad: float
+    ) -> bool:
         """Whether this frame completes a step. `turned_rad` is how far the gyro has turned in all."""
         frames = self._frames
         port_rad, starboard_rad = meeting.slopes_rad
         turned_rad = math.nan if turned_rad is None else turned_rad
         lean_rad, mean_rad = (port_rad - starboard_rad) / 2, (port_rad + starboard_rad) / 2
-        frames.append((t_s, lean_rad, mean_rad, meeting.bearing_rad + turned_rad, turned_rad, roll_variance))
+        frames.append(
+            (t_s, lean_rad, mean_rad, meeting.bearing_rad + turned_rad, turned_rad, roll_variance, wander_rad)
+        )
         if len(frames) < 2 * _STEP_FRAMES or t_s - frames[0][0] > _LOST_AFTER_S:
             return False
-        _, leans, means, directions, turns, variances = zip(*frames, strict=True)
+        _, leans, means, directions, turns, variances, wanders = zip(*frames, strict=True)
+        # On a bend, the lines jump from one stretch of bank to another.
+        if wanders[0] > _STEADY_BANKS_RAD:
+            return False
         # Waves that no IMU takes out look like a step when frames are missed, or when the IMU comes back.
         roll_rad = _step(
             leans, max(_LEAST_ROLL_STEP_RAD, _LEAST_ROLL_STEP_SHARE * mean_rad, 4 * math.sqrt(max(variances)))

@@ -57,6 +57,11 @@ class Meeting:
         return math.atan(-self.port_slope * stretch), math.atan(self.starboard_slope * stretch)
 
     @property
+    def width(self) -> float:
+        """From bank to bank if they are parallel, in camera heights."""
+        return sum(1 / math.tan(slope_rad) for slope_rad in self.slopes_rad)
+
+    @property
     def corner_rad(self) -> float:
         """The angle between the lines on the water, if the frame is truly level. 0 for parallel banks."""
         port, starboard = (

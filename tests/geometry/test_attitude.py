@@ -190,3 +190,28 @@ def test_a_spike_in_the_gyro_is_no_knock():
 def test_a_still_boats_unchanging_imu_is_sound():
     tracked = track(Run(), 10)
     assert not tracked.imu_failed.any() and (tracked.sigmas_deg < 0.25).all()
+
+
+@dataclass
+class Corner:
+    """Two shores of a lake, which meet at right angles dead ahead."""
+
+    range_m: float
+
+    def waterline(self, camera):
+        rays = camera.rays(np.mgrid[: camera.height, : camera.width][::-1].reshape(2, -1).T.astype(float))
+        ahead, starboard, down = camera.level_from_camera(0.0, 0.0) @ rays.T
+        logits = (down - (ahead + np.abs(starboard)) / self.range_m).reshape(camera.height, camera.width)
+        return WaterlineFinder(camera, logits.shape)(logits.astype(np.float32))
+
+
+@pytest.mark.parametrize("range_m", [20, 45, 90])
+def test_the_corner_of_a_lake_is_not_taken_for_the_horizon(range_m):
+    tracker, waterline = AttitudeTracker(CAMERA, Settings()), Corner(range_m).waterline(CAMERA)
+    point = VanishingPoint(*waterline.pixels[waterline.pixels[:, 1].argmin()], 1.0)
+    for t_s in np.arange(0, 10, 0.1):
+        tracker.follow(t_s, Telemetry(pitch_deg=0.0, roll_deg=0.0))
+        tracker.observe(waterline, CAMERA, point)
+    miss = CAMERA.level_from_camera(0.0, 0.0) @ tracker.at_pitch(tracker.pitch_rad).level_from_camera.T
+    assert abs(math.degrees(miss[2, 0])) < 0.1
+    assert not tracker.knocked
