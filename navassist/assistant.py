@@ -145,7 +145,9 @@ class Assistant:
         return waterline, measure_shore(waterline, self.frame_camera, self.attitude, self.settings)
 
     def track_channel(self, percept: Percept) -> Channel:
-        return self._channel.update(percept.vanishing_point, self.frame_camera, self._attitude)
+        # A corridor or a street has a vanishing point too.
+        afloat = self.waterline is not None and self.waterline.water_share >= _LITTLE_WATER_SHARE
+        return self._channel.update(percept.vanishing_point if afloat else None, self.frame_camera, self._attitude)
 
     def guide(self, look: Look, channel: Channel | None) -> Pilotage:
         if not (self.waterline and self.shore and self.attitude):

@@ -35,13 +35,13 @@ class Navigator:
         self._camera_m = complex(*hull.camera_m)
         self._odometry = Odometry(latency_s, hull.pivot_m, settings)
         self._lookout = Lookout(vessel, board or AlertBoard())
-        self.memory = ShoreMemory(astern_m=self._camera_m.real + self._lookout.outline.reach_m(-1) + 1)
+        self.memory = ShoreMemory(self._lookout.outline, self._camera_m)
         self.scan: Scan | None = None
         """The last frame's, placed in the hull's frame."""
         self.outlook = Outlook()
         self.port: Range | None = None
         self.starboard: Range | None = None
-        self._steady = SteadyDistance(), SteadyDistance()
+        self._steady = SteadyDistance(-1, self._camera_m), SteadyDistance(1, self._camera_m)
         self._last_scan: Scan | None = None
         self._t_s = self._blind_s = 0.0
         self.start_mode(settings)
@@ -95,9 +95,9 @@ class Navigator:
             place_m, facing = self._odometry.exposure
             scan = self._last_scan = replace(scan, camera_m=place_m + facing * self._camera_m, facing=facing)
         self.pilot.track(motion, scan, point_rad)
-        tracked_m = self.pilot.tracker.banks_m(self._camera_m) if motion.reckoned else (None, None)
+        tracked_m = self.pilot.tracker.banks_m(self._camera_m)
         self.port, self.starboard = (
-            steady.update(bank.distance if bank else None, distance_m, motion.dt_s)
+            steady.update(bank, distance_m, motion)
             for steady, bank, distance_m in zip(self._steady, banks, tracked_m, strict=True)
         )
         self.scan = scan

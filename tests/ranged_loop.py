@@ -22,7 +22,7 @@ NEAR_M = 1.8
 def scan_of(ranges_m):
     """What the reference rig would make of the ranges along `RAYS`."""
     dips, nowhere, tilt_rad = 1 / np.maximum(ranges_m, NEAR_M), np.zeros(len(RAYS), bool), math.radians(0.2)
-    return Scan(RAYS, dips, nowhere, 1.0, NEAR_M, PIXEL_RAD, tilt_rad, np.full(len(RAYS), 1.2 * tilt_rad), nowhere)
+    return Scan(RAYS, dips, nowhere, 1.0, NEAR_M, PIXEL_RAD, tilt_rad, np.full(len(RAYS), 1.2 * tilt_rad), RAYS[:0])
 
 
 def pilotage(navigator, t_s, telemetry, scan, channel=None):

@@ -17,8 +17,8 @@ _BORDER_ROWS = np.array([[0.02], [0.04], [0.06]])
 _BOW_MARGIN = 0.01
 # Shares of the camera's height. What does not reach the second is not shore.
 _HEIGHTS = np.array([[0.07], [0.14]])
-# Of the water behind it, a solid thing hides at least this share.
-_SOLID = 0.3
+# What hides the first share of the water behind it stands in the water. What hides the second is one with the shore.
+_STANDING, _JOINED = 0.3, 0.88
 # Of the surest water in the picture.
 _SURE = 0.25
 
@@ -37,7 +37,9 @@ class Waterline:
     """The height of one row of logits."""
     water_share: float
     islands: NDArray[np.bool_] = field(default_factory=lambda: np.empty(0, bool))
-    """Where it is a low thing with water beyond: a small buoy, or a patch of reflection."""
+    """Where it is a thing with water beyond: a buoy, a low boat, or a patch of reflection."""
+    behind: Array = field(default_factory=lambda: np.empty((0, 2)))
+    """For each of those, the pixel of the shore behind it."""
 
 
 class WaterlineFinder:
@@ -72,34 +74,42 @@ class WaterlineFinder:
         above, columns = np.divmod(np.flatnonzero(wet_in_view[1:] > water[:-1]), water.shape[1])
         highest = np.full(water.shape[1], len(water))
         np.minimum.at(highest, columns, above)
-        standing = solid = above == highest[columns]
-        if not solid.all():
+        standing = joined = above == highest[columns]
+        if not joined.all():
             # What stands in the water hides a share of the water behind it, even where a network shreds it. Litter
             # hides next to none, and a network is unsure of the specks that it finds in reflections.
             far, sums = highest[columns], cv2.integral(water)
             wet = sums[above + 1, columns + 1] - sums[above + 1, columns] - sums[far, columns + 1] + sums[far, columns]
-            solid = wet <= (1 - _SOLID) * (above - far)
+            joined = wet <= (1 - _JOINED) * (above - far)
             inside = logits[above - (_HEIGHTS * (above - far)).astype(np.intp), columns]
-            standing = solid | (inside.max(axis=0) <= 0) & (inside.min(axis=0) < -_SURE * logits[::4, ::4].max())
-        lowest, lowest_solid = np.full((2, water.shape[1]), -1)
+            sure = (inside.max(axis=0) <= 0) & (inside.min(axis=0) < -_SURE * logits[::4, ::4].max())
+            standing = sure | (wet <= (1 - _STANDING) * (above - far))
+        lowest, lowest_joined = np.full((2, water.shape[1]), -1)
         np.maximum.at(lowest, columns[standing], above[standing])
-        np.maximum.at(lowest_solid, columns[solid], above[solid])
+        np.maximum.at(lowest_joined, columns[joined], above[joined])
         columns = np.flatnonzero(lowest >= 0)
         rows = lowest[columns]
+        islands = rows > lowest_joined[columns]
+        pixels = self._pixels(
+            logits, np.append(rows, lowest_joined[columns[islands]]), np.append(columns, columns[islands])
+        )
+        return Waterline(
+            pixels=pixels[: len(rows)],
+            columns=columns,
+            blocked=~water[np.maximum(self._nearest_rows[:, columns], rows + 1), columns].any(axis=0),
+            islands=islands,
+            behind=pixels[len(rows) :],
+            step_px=float(self._cell_px[1 - self._turns % 2]),
+            water_share=cv2.countNonZero(wet_in_view) / self._area,
+        )
 
-        # The edge is where the logits cross zero. The limits keep a broken network's infinities out of it.
+    def _pixels(self, logits: np.ndarray, rows: NDArray[np.intp], columns: NDArray[np.intp]) -> Array:
+        """The edge is where the logits cross zero. The limits keep a broken network's infinities out of it."""
         land, wet = np.fmax(logits[rows, columns], -1e4), np.fmin(logits[rows + 1, columns], 1e4)
         x, y = columns * self._stride + self._stride // 2, rows + land / (land - wet)
         last_y, last_x = self.shape[0] - 1, self.shape[1] - 1
         cells = np.column_stack([(x, y), (y, last_y - x), (last_x - x, last_y - y), (last_x - y, x)][self._turns])
-        return Waterline(
-            pixels=(cells + 0.5) * self._cell_px - 0.5,
-            columns=columns,
-            blocked=~water[np.maximum(self._nearest_rows[:, columns], rows + 1), columns].any(axis=0),
-            islands=rows > lowest_solid[columns],
-            step_px=float(self._cell_px[1 - self._turns % 2]),
-            water_share=cv2.countNonZero(wet_in_view) / self._area,
-        )
+        return (cells + 0.5) * self._cell_px - 0.5
 
     def _upright(self, grid: np.ndarray) -> np.ndarray:
         return (np.rot90(grid, -self._turns) if self._turns else grid)[:, self._stride // 2 :: self._stride]

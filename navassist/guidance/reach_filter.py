@@ -56,6 +56,7 @@ BANKS_SIGMA_RAD = math.radians(0.7)
 # How much the part of the chain that no bank has borne out may change in a second.
 GUESS_CURVATURE = 0.007
 GUESS_WIDTH_SHARE = 0.01
+_POOR_TILT_RAD = math.radians(0.5)
 
 _WIDTH_STEPS = np.diff(IDENTITY[HALF_WIDTHS], axis=0).T @ np.diff(IDENTITY[HALF_WIDTHS], axis=0)
 _LEAD = STEP_DIRECTIONS[CAMERA_STATION:][:CHORD_M].mean(axis=0) - DIRECTIONS[CAMERA_STATION]
@@ -90,7 +91,9 @@ class ReachFilter:
         sigmas = np.zeros(SIZE)
         # With one bank to go by, the boat is taken to be near the middle, and so keeps its distance from that bank.
         across_m = 0.6 if port_m == starboard_m else half_width_m / 3
-        sigmas[:5] = across_m, 0.3, slip_sigma_mps, 1.5 * tilt_sigma_rad, tilt_sigma_rad / 2
+        # A sound attitude is left almost as it is, or narrows and bends would be explained away as a pitch.
+        self._pitch_freedom = min((tilt_sigma_rad / _POOR_TILT_RAD) ** 2, 1.0)
+        sigmas[:5] = across_m, 0.3, slip_sigma_mps, 1.5 * tilt_sigma_rad * self._pitch_freedom, tilt_sigma_rad / 2
         covariance = np.diag(sigmas**2)
         # A channel that leads off the bow may be one long bend.
         covariance[CURVATURES, CURVATURES] = _CURVATURE_PRIOR + (2 * direction_rad / CHORD_M) ** 2
@@ -141,7 +144,7 @@ class ReachFilter:
 
         # How far each part may wander in a second.
         noise = np.empty(SIZE)
-        noise[:7] = 0.02, 0.0, slip_noise_mps, 1e-4, 2e-5, 0.0, 0.0
+        noise[:7] = 0.02, 0.0, slip_noise_mps, 1e-4 * self._pitch_freedom, 2e-5, 0.0, 0.0
         noise[CURVATURES] = 0.0002 if motion.reckoned else 0.002
         noise[HALF_WIDTHS] = 0.02
         # What lies past the banks that have agreed is a guess, and must stay open to correction.

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -16,9 +17,9 @@ RAYS = 80
 FARTHEST_M = 200.0
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Scan:
-    """Where the water ends on each ray, from port to starboard."""
+    """Where the water meets the shore on each ray, from port to starboard, and what stands in front of that."""
 
     rays: Places
     """Level directions of unit length, from the bow as it was when the picture was taken."""
@@ -35,8 +36,8 @@ class Scan:
     """The noise of the frame's pitch and roll, which all its rays share."""
     dip_sigmas: Array
     """The whole deviation of each dip."""
-    islands: NDArray[np.bool_]
-    """Where the ray ends at a low thing with water beyond: a small buoy, or a patch of reflection."""
+    islands: Places
+    """The things with water beyond, each as a ray whose length is its dip."""
     height_error: float = 0.0
     """The deviation of the camera's height, as a share of it."""
     axis: complex = 1 + 0j
@@ -45,7 +46,11 @@ class Scan:
     facing: complex = 1 + 0j
     """Where the camera was and how the bow pointed when the picture was taken, in the hull's frame as it is now."""
 
-    @property
+    @cached_property
+    def bearings(self) -> Array:
+        return np.angle(self.rays)
+
+    @cached_property
     def ranges_m(self) -> Array:
         return self.height_m / np.maximum(self.dips, self.height_m / FARTHEST_M)
 
@@ -54,15 +59,14 @@ class Scan:
         """In the hull's frame as it is now."""
         return self.camera_m + self.facing * self.rays * self.ranges_m
 
-    @property
+    @cached_property
     def unranged(self) -> NDArray[np.bool_]:
         """Where a ray is blocked by something that leaves no waterline in the picture at all."""
         return self.blocked & (self.ranges_m < 1.01 * self.near_m)
 
-    def least_ranges_m(self, sigmas: float) -> Array:
-        """Each range, had the dip and the height erred by so many deviations. It is finite even on the horizon."""
-        dips = np.maximum(self.dips, self.height_m / FARTHEST_M)
-        return self.height_m / (dips + sigmas * np.hypot(self.dip_sigmas, self.height_error * dips))
+    def least_ranges_m(self, sigmas: float, dips: Array, dip_sigmas: Array) -> Array:
+        """The ranges of dips, had they and the height erred by so many deviations. Finite even on the horizon."""
+        return self.height_m / (dips + sigmas * np.hypot(dip_sigmas, self.height_error * dips))
 
     def tilted(self, pitch_rad: float, roll_rad: float) -> Self:
         """The scan, had the camera been so much further down ahead and to starboard."""
@@ -74,12 +78,18 @@ def scan_waterline(waterline: Waterline, camera: Camera, attitude: Attitude, edg
     assert camera.height_m and camera.width and camera.height
     right, bottom = camera.width - 1, camera.height - 1
     border = camera.bow_outline_px or ((right / 2, bottom), (right / 2, 0), (0, bottom / 2), (right, bottom / 2))
-    ahead, starboard, down = attitude.level_from_camera @ camera.rays(np.vstack([waterline.pixels, border])).T
+    pixels = np.vstack([waterline.pixels, waterline.behind, border])
+    ahead, starboard, down = attitude.level_from_camera @ camera.rays(pixels).T
     level = ahead + 1j * starboard
     dips = down / np.abs(level)
-    count = len(waterline.pixels)
+    count, edges = len(waterline.pixels), len(pixels) - len(border)
     # The nearest water in view is just past the own bow, or else at whichever border of the picture is lowest.
-    near_dip = float(np.fmax((np.fmin if camera.bow_outline_px else np.fmax).reduce(dips[count:]), 0.05))
+    near_dip = float(np.fmax((np.fmin if camera.bow_outline_px else np.fmax).reduce(dips[edges:]), 0.05))
+    islands = level[:0]
+    if edges > count:
+        at = np.flatnonzero(waterline.islands)
+        islands = _nearest_islands(level[at], dips[at], at // math.ceil(count / RAYS))
+        level[at], dips[at] = level[count:edges], dips[count:edges]
 
     # What fills a column from top to bottom is at least as near as that.
     unseen = np.zeros(count, bool)
@@ -107,7 +117,14 @@ def scan_waterline(waterline: Waterline, camera: Camera, attitude: Attitude, edg
         tilt_sigma_rad=attitude.pitch_sigma_rad,
         dip_sigmas=np.hypot(edge_sigma_rad, attitude.dip_sigma(np.angle(rays))) * (1 + dips * dips),
         blocked=np.logical_or.reduceat(waterline.blocked[known] | unseen, starts)[order],
-        islands=waterline.islands[known][nearest],
+        islands=islands,
         height_error=camera.height_error,
         axis=axis / abs(axis),
     )
+
+
+def _nearest_islands(level: Places, dips: Array, sectors: NDArray[np.intp]) -> Places:
+    order = np.lexsort((-dips, sectors))
+    nearest = order[np.diff(sectors[order], prepend=-1) > 0]
+    nearest = nearest[dips[nearest] > 0]
+    return level[nearest] / np.abs(level[nearest]) * dips[nearest]

@@ -16,8 +16,9 @@ from navassist.frame import Frame
 from navassist.perception.percept import Percept, VanishingPoint
 from navassist_models.description import SHIPPED, Description
 from navassist_models.errors import InputError
+from navassist_models.extras import install_advice
 
-TORCH_EXTRA = 'install the torch extra: pip install ".[torch]" in the project\'s folder'
+TORCH_EXTRA = install_advice("torch")
 
 
 class Backend(Protocol):

@@ -5,6 +5,7 @@ from collections import deque
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from navassist.geometry.camera import Array
 from navassist.safety.hull import Outline
@@ -13,6 +14,8 @@ from navassist.safety.track import Track
 
 # For the spacing of the points, and a shore that overhangs its waterline.
 _LEAST_DOUBT_M = 0.05
+# A post or a buoy has a back, which is never seen.
+_DEPTH_M = 0.6
 # A place whose lower bound is less than this share of its range has no range, only that bound.
 _RANGED_SHARE = 0.42
 # The track is widened by this share of the distance along it, for the doubt in its direction and gaps between rays.
@@ -39,8 +42,9 @@ class Gaps:
         self._points = points
         places_m, doubts_m = points.places_m, points.doubts_m
         # A point may lie anywhere along its ray: nearer, further, or where the ray passes the hull.
-        passing = -(places_m * doubts_m.conj()).real / (np.abs(doubts_m) ** 2 + 1e-12)
-        passing_m = places_m + np.minimum(np.maximum(passing, -1.0), 1.0) * doubts_m
+        squares = np.abs(doubts_m) ** 2 + 1e-12
+        passing = -(places_m * doubts_m.conj()).real / squares
+        passing_m = places_m + np.minimum(np.maximum(passing, -1 - _DEPTH_M / np.sqrt(squares)), 1.0) * doubts_m
         self._gaps_m, *bounds_m = outline.gaps_m(np.concatenate([places_m, places_m + doubts_m, passing_m])).reshape(
             3, -1
         )
@@ -49,11 +53,13 @@ class Gaps:
         doubt_m = np.hypot(by_ray_m, SIGMAS * points.drifts_m) + _LEAST_DOUBT_M
         self.least_m: Array = np.maximum(self._values_m - doubt_m, 0.0)
 
-    def nearest(self, track: Track) -> Gap:
-        index = int(self._values_m.argmin())
-        value_m, place_m = float(self._values_m[index]), complex(self._points.places_m[index])
+    def nearest(self, track: Track, doubtful: NDArray[np.bool_]) -> Gap:
+        """The bound allows for every point, but the estimate leaves out those that are probably false."""
+        believed_m = self._values_m if doubtful.all() else np.where(doubtful, math.inf, self._values_m)
+        index = int(believed_m.argmin())
+        value_m, place_m = float(believed_m[index]), complex(self._points.places_m[index])
         # One point would give the direction of its own noise. All that are nearly as near give the shore's.
-        near = np.flatnonzero(self._values_m < 1.08 * value_m + 0.06)
+        near = np.flatnonzero(believed_m < 1.08 * value_m + 0.06)
         gaps_m, values_m = self._gaps_m[near], self._values_m[near]
         speeds_mps = (track.velocity_at(self._points.places_m[near] - gaps_m) * gaps_m.conj()).real / (values_m + 1e-9)
         weights = 1.08 * value_m + 0.06 - values_m
@@ -67,11 +73,11 @@ class Gaps:
         )
 
 
-def nearest_points(outline: Outline, points: Points) -> np.ndarray:
+def nearest_points(outline: Outline, points: Points, doubtful: NDArray[np.bool_]) -> np.ndarray:
     """The indices of all that could be the nearest to the hull, or within a boat's radius of being so."""
     ranges_m = np.abs(points.places_m)
     least_m = ranges_m - np.abs(points.doubts_m) - SIGMAS * points.drifts_m
-    return np.flatnonzero(least_m < 1.08 * ranges_m.min() + outline.radius_m + 0.5)
+    return np.flatnonzero(least_m < 1.08 * ranges_m.min(initial=math.inf, where=~doubtful) + outline.radius_m + 0.5)
 
 
 def rooms_m(outline: Outline, points: Points, track: Track) -> tuple[Array, Array]:

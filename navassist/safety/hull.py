@@ -34,6 +34,10 @@ class Outline:
         edge = np.abs(local_m).argmin(axis=0)
         return local_m[edge, np.arange(len(edge))] * self._along[edge, 0] * outside
 
+    def depths_m(self, places_m: Places) -> Array:
+        """How far inside the hull each place is; negative outside."""
+        return ((places_m - self.corners_m[:, None]) * self._along.conj()).imag.min(axis=0)
+
     def reach_m(self, direction: complex) -> float:
         """How far the hull extends from its centre in a direction of unit length."""
         back = direction.conjugate()

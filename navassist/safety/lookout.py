@@ -1,7 +1,7 @@
 """The safety part of the advice: clearance, unseen sides, contact, stopping speed, and the alerts that they raise."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from navassist.safety.points import CONFIRM_S, Points
 from navassist.safety.quay import Quay
 from navassist.safety.shore_memory import ShoreMemory
 from navassist.safety.track import Track
+from navassist.safety.water_map import MAP_REACH_M
 from navassist.settings import Settings
 from navassist.vessel import SMALL_BOAT, Vessel
 
@@ -30,6 +31,10 @@ _MARCH_M = np.arange(0, 18, 0.25)
 _ALERT_RANGE_M = {"channel": 0.4, "monitor": 1.5, "berth": 0.3}
 _CAMERA_ALERT_RANGE_M = 3.0
 _LEAST_THREAT_MPS = 0.12
+# A bound of more than this has to be borne out by water that was seen, on every side.
+_OPEN_WATER_M = 6.0
+_OPEN_RANGES_M = np.arange(_OPEN_WATER_M, MAP_REACH_M + 1)
+_WAYS = np.exp(1j * math.tau * (np.arange(24) + 0.5) / 24)
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,9 +82,12 @@ class Lookout:
             self._ahead_rate.update(t_s, None)
             return Outlook(track=track if known_way else None, unseen=unseen, alerts=tuple(raised))
 
-        near = points[nearest_points(self.outline, points)]
+        nearest = nearest_points(self.outline, points, memory.doubtful)
+        near = points[nearest]
         gaps = Gaps(self.outline, quay.straightened(near) if quay else near)
-        gap = gaps.nearest(track)
+        gap = gaps.nearest(track, memory.doubtful[nearest])
+        if gap.least_m > _OPEN_WATER_M and motion.reckoned:
+            gap = replace(gap, least_m=min(gap.least_m, self._open_water_m(memory)))
         closing_mps: float | None = gap.closing_mps
         if not known_way:
             closing_mps = self._nearest_rate.update(t_s, gap.value_m)
@@ -102,6 +110,17 @@ class Lookout:
             room_m=min(float(bounds_m.min()), self._seen_m(memory, track)),
             threat_m=threat_m,
             alerts=tuple(raised),
+        )
+
+    def _open_water_m(self, memory: ShoreMemory) -> float:
+        """How far round the hull the water has been seen. Far shore says nothing of what is near and was never in view.
+
+        A bank that is presumed to go on accounts for the unseen water on its side.
+        """
+        port, starboard = memory.banks_presumed
+        ways = _WAYS[np.where(_WAYS.imag < 0, not port, not starboard)]
+        return min(
+            memory.water.surveyed_m(ways, _OPEN_RANGES_M + self.outline.radius_m) - self.outline.radius_m, MAP_REACH_M
         )
 
     def _speed_from_ranges_mps(self, t_s: float, points: Points) -> float | None:

@@ -8,12 +8,15 @@ import numpy as np
 
 from navassist.geometry.camera import Array
 from navassist.guidance.odometry import Motion, Places
+from navassist.guidance.scan import Scan
 from navassist.safety.water_map import MAX_DRIFT_M
 
 SIGMAS = 2.4
 """The lower bound lies this many deviations short of the estimate: 99 % of a normal error, and a little more."""
 # Shore counts for steering and alerts once it has been seen this long, so a wrong patch in a frame or two does nothing.
 CONFIRM_S = 0.45
+# Shore with more evidence than the first of these is not moved by a frame that disagrees.
+STEADY_S, MAX_EVIDENCE_S = 0.9, 1.4
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +36,15 @@ class Points:
 
     def __getitem__(self, which: np.ndarray | slice) -> "Points":
         return Points(self.places_m[which], self.doubts_m[which], self.drifts_m[which], self.evidence_s[which])
+
+    @classmethod
+    def on_rays(cls, scan: Scan, rays: Places, evidence_s: Array | float) -> Self:
+        """What a scan shows, from rays whose lengths are their dips."""
+        dips = np.abs(rays)
+        along, ranges_m = rays * (scan.facing / dips), scan.height_m / dips
+        least_m = scan.least_ranges_m(SIGMAS, dips, np.interp(np.angle(rays), scan.bearings, scan.dip_sigmas))
+        zeros = np.zeros(len(rays))
+        return cls(scan.camera_m + along * ranges_m, along * (least_m - ranges_m), zeros, zeros + evidence_s)
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> "Points":

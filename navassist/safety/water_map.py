@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from navassist.geometry.camera import Array
 from navassist.guidance.odometry import Motion, Places, Pose
 from navassist.guidance.scan import Scan
 
@@ -14,6 +15,8 @@ CELLS = 256
 MAX_DRIFT_M = 0.6
 """What was seen is forgotten when dead reckoning may have drifted this far since, as a standard deviation."""
 _RECENTRE_M = 8.0
+MAP_REACH_M = 20.0
+"""The grid always holds this much water round a small hull."""
 # A shore accounts for this much behind it, so that the land beside a boat at a quay is not unseen water.
 _BEHIND_M, _BEHIND_SHARE = 2.0, 0.15
 _SUBCELL_BITS = 4
@@ -58,6 +61,11 @@ class WaterMap:
     def surveyed(self, places_m: Places) -> NDArray[np.bool_]:
         """Whether each place has been seen as water or as shore, recently enough."""
         return self._fresh(self._surveyed, places_m)
+
+    def surveyed_m(self, ways: Places, ranges_m: Array) -> float:
+        """The last of some rising ranges out to which every one of the ways has been seen. At least the first."""
+        seen = self.surveyed((ranges_m[:, None] * ways).ravel())
+        return math.inf if seen.all() else float(ranges_m[max(int(seen.argmin()) // len(ways) - 1, 0)])
 
     def is_free(self, places_m: Places) -> NDArray[np.bool_]:
         """Whether each place has been seen as water, recently enough."""

@@ -13,7 +13,9 @@ from navassist.guidance.odometry import Odometry
 from navassist.guidance.reach import Reach
 from navassist.navigator import Navigator
 from navassist.perception.percept import VanishingPoint
-from navassist.safety.shore_memory import MAX_POINTS, ShoreMemory
+from navassist.safety.hull import Outline
+from navassist.safety.merging import MAX_POINTS
+from navassist.safety.shore_memory import ShoreMemory
 from navassist.settings import load_settings
 from ranged_loop import RAYS, pilotage, scan_of
 
@@ -54,8 +56,8 @@ def test_something_too_near_to_range_is_a_stop():
 def test_what_appears_close_ahead_stops_the_boat_unless_it_moves_along_like_a_reflection(closing_mps, stops):
     pilot, speeds = Navigator(Vessel.load("otter"), Settings()), []
     for t_s in np.arange(0, 3.2, 0.1):
-        ranges_m = np.where((np.abs(RAYS.imag) < 0.3) & (t_s > 2), 4 - closing_mps * (t_s - 2), CANAL_M)
-        scan = replace(scan_of(ranges_m), islands=ranges_m != CANAL_M)
+        islands = RAYS[(np.abs(RAYS.imag) < 0.3) & (t_s > 2)] / (4 - closing_mps * (t_s - 2))
+        scan = replace(scan_of(CANAL_M), islands=islands)
         speeds.append(pilotage(pilot, t_s, UNDER_WAY, scan).speed_mps)
     assert min(speeds) == (0 if stops else 1.5)
 
@@ -91,14 +93,14 @@ def test_a_senseless_lane_is_refused(lane):
 
 
 def remember(telemetry, steps):
-    odometry, memory = Odometry(), ShoreMemory(astern_m=3)
+    odometry, memory = Odometry(), ShoreMemory(Outline.around(0j, 2), 0j)
     for step in range(steps):
         memory.update(odometry.update(step / 10, telemetry, 1.5), scan_of(CANAL_M))
     return memory
 
 
 def test_a_post_is_not_forgotten_behind_its_flickering_reflection():
-    odometry, memory, rng = Odometry(), ShoreMemory(3), np.random.default_rng(0)
+    odometry, memory, rng = Odometry(), ShoreMemory(Outline.around(0j, 2), 0j), np.random.default_rng(0)
     for t_s in np.arange(0, 5, 0.2):
         motion, post_m = odometry.update(t_s, UNDER_WAY, 1.5), 14 - 1.5 * t_s
         seen_m = post_m * (1 if t_s < 2 else rng.uniform(0.3, 0.8))

@@ -121,6 +121,16 @@ def test_without_a_vessel_there_is_no_clearance_and_alerts_go_by_the_camera():
 
 
 def test_open_water_has_a_bound_but_no_clearance():
-    first = cruise(Canal(1e5, 1e5), 0)[1][0]
-    assert first.clearance_m is None
-    assert 20 < first.clearance_min_m < 200
+    advice = cruise(Canal(1e5, 1e5), 16, speed_mps=1.5)[1]
+    assert {each.clearance_m for each in advice} == {None}
+    # A shore may lie just outside the wedge of water that has been seen, which widens as the boat goes on.
+    assert advice[0].clearance_min_m == 6
+    assert 9 < advice[-1].clearance_min_m < 24 * math.sin(math.radians(36))
+
+
+def test_the_surroundings_give_each_bearing_its_shore_and_leave_the_rest_unknown():
+    around = cruise(Canal(4, 6, end_m=20), 8, mode="monitor")[0].surroundings()
+    for sector, true_m in ((0, 13), (18, 6), (54, 4)):
+        assert 0.75 * true_m < around.shore_m[sector] < true_m
+    assert around.shore_m[36] == math.inf
+    assert around.seen_m[36] < 8
