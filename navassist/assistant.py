@@ -187,8 +187,7 @@ class Assistant:
             alerts=self._board.update(t_s, (*doubts, *pilotage.alerts)),
             **self._of_hull(status),
         )
-        wary = status != "ok" or alerts.COLLISION_NOW in pilotage.alerts
-        if advice.max_speed_mps is not None and wary and advice.mode == "channel" and pilotage.speed_mps:
+        if advice.max_speed_mps is not None and advice.mode == "channel" and pilotage.speed_mps:
             return replace(advice, advised_speed_mps=min(pilotage.speed_mps, advice.max_speed_mps))
         return advice
 
