@@ -29,7 +29,7 @@ Picture = NDArray[np.uint8]
 
 _CONNECTED, _DATAGRAMS = ("rtsp", "rtsps", "http", "https", "tcp"), ("udp", "rtp")
 # Left to itself, FFmpeg studies five seconds of a stream before it gives the first frame.
-_QUICK_START = {"analyzeduration": "100000", "fpsprobesize": "0", "probesize": "2000000"}
+_QUICK_START = {"analyzeduration": "100000", "fpsprobesize": "0", "probesize": "2000000", "formatprobesize": "65536"}
 _ANSWER_S, _OPENING_S, _SILENT_CONNECTION_S = 5.0, 15.0, 1.5
 # A UDP port is left open through silence, or it could miss the key frame with which a camera starts again.
 _SILENT_PORT_S = 10.0
@@ -143,7 +143,7 @@ class LiveFeed(Feed):
         for way in self._ways[:-1]:
             try:
                 return av.open(self._place, "r", metadata_errors="replace", **way)
-            except av.FFmpegError:
+            except ValueError:  # FFmpeg's errors for a format that it does not know, or the camera does not have.
                 continue
         return av.open(self._place, "r", metadata_errors="replace", **self._ways[-1])
 
@@ -219,5 +219,9 @@ def open_feed(source: str, camera: Camera, stale_s: float) -> Feed:
         "allowed_media_types": "video",
         "overrun_nonfatal": "1",
     }
+    if scheme in _DATAGRAMS and rest.startswith(("127.0.0.1:", "localhost:")):
+        options["localaddr"] = "127.0.0.1"  # FFmpeg would listen on every interface.
     place = f"{scheme}://{rest}" if is_url else str(Path(source).absolute())
-    return LiveFeed(name, place, [{"options": options, "timeout": (_OPENING_S, max(silent_s, stale_s))}], stale_s)
+    way = {"options": options, "timeout": (_OPENING_S, max(silent_s, stale_s))}
+    # Bare H.264, as a Raspberry Pi sends it, is not recognised by one who joins between its key frames.
+    return LiveFeed(name, place, [way, way | {"format": "h264"}] if scheme == "udp" else [way], stale_s)

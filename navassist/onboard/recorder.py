@@ -40,12 +40,13 @@ _BLOCK_BYTES = 4096
 # In the order of deletion: a segment is passed over once its advice is gone, and is known as ours until the last.
 _GROWING = ("advice.jsonl", "telemetry.csv", "chart.bin")
 _FIXED = ("summary.json", "camera.yaml", "vessel.yaml", "run.json")
+_NOT_CONTENT = {"lost+found", ".run.json.draft"}
 _AT_THE_END = ("advice.jsonl", "summary.json")
 
 
 def recording_id(folder: Path) -> str | None:
     """The mark of the recording that is in a folder, or None if it is unused. Any other folder is refused."""
-    if not folder.exists() or (folder.is_dir() and {each.name for each in folder.iterdir()} <= {"lost+found"}):
+    if not folder.exists() or (folder.is_dir() and {each.name for each in folder.iterdir()} <= _NOT_CONTENT):
         return None
     with suppress(InputError):
         info = read_json(folder / "run.json")

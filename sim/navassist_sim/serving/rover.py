@@ -68,8 +68,10 @@ class Rover:
             messages.append(self._mav.global_position_int_encode(boot_ms, *place, *velocity, 65535))
         for message in messages:
             number = message.get_msgId()
-            if t_s - self._sent_s.get(number, -math.inf) > self._intervals_s.get(number, 1.0) - 1e-3:
-                self._sent_s[number] = t_s
+            interval_s, sent_s = self._intervals_s.get(number, 1.0), self._sent_s.get(number, -math.inf)
+            # Frames come a little early or late, and that must not halve a rate which is their own.
+            if t_s - sent_s > 0.75 * interval_s:
+                self._sent_s[number] = max(sent_s + interval_s, t_s - interval_s / 4)
                 self._mav.send(message)
 
     def _hear(self, message: Any) -> None:

@@ -50,7 +50,7 @@ class Server:
             with truth_file(out) as write_truth:
                 start_s, state = time.monotonic(), ""
                 while keep_going():
-                    self._show(seen)
+                    self._show(seen, time.monotonic() - start_s)
                     write_truth(self._simulation.truth)
                     if state != (state := self._state()):
                         self._say(f"{seen.frame.t_s:6.1f} s  {state}")
@@ -62,9 +62,10 @@ class Server:
         for task in tasks:
             task.cancel()
 
-    def _show(self, seen: Observation) -> None:
-        self._rover.report(seen.frame.t_s, seen.telemetry)
-        self._nmea.send(sentences(seen.frame.t_s, seen.telemetry))
+    def _show(self, seen: Observation, t_s: float) -> None:
+        """By the real clock, so that telemetry and picture still agree when a busy machine makes them late."""
+        self._rover.report(t_s, seen.telemetry)
+        self._nmea.send(sentences(t_s, seen.telemetry))
         if seen.jpeg:
             self._camera.show(seen.jpeg)
 
