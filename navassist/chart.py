@@ -49,6 +49,11 @@ class ChartFrame:
     quay_m: Places
     """Two points on the line of the quay that is being berthed at."""
 
+    @property
+    def memory_lasts_s(self) -> float:
+        """How long a `ChartMemory` may be drawn beside this. Without reckoning it cannot be moved with the boat."""
+        return 1.0 if self.reckoned or not len(self.shore_m) else 0.1
+
 
 @dataclass(frozen=True, slots=True)
 class ChartMemory:
