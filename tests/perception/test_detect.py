@@ -3,6 +3,8 @@ import json
 import cv2
 import numpy as np
 
+from navassist.perception.networks import load_networks
+from navassist_models.drawing import water_mask
 from navassist_models.labelled import list_photos
 from photos import canal_photo
 
@@ -44,5 +46,5 @@ def test_picked_frames_differ_can_be_seen_and_read_back_as_labels(cli, tmp_path)
         ("tuesday_0", "tuesday", True),
         ("tuesday_3", "tuesday", True),
     ]
-    scores = json.loads(cli("score", out, "--json", "--sheet", tmp_path / "worst.jpg").stdout)
-    assert scores["overall"]["edge_error_px"] < 1
+    picture, drafted = photos[0].read()
+    assert np.mean(drafted == water_mask(load_networks("fast", "cpu", 1).predict(picture)[0], picture.shape)) > 0.98

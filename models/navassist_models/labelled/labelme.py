@@ -26,6 +26,7 @@ MAX_BYTES = 100_000_000
 """LabelMe may put the whole photo in the file."""
 WATER, LAND, POINT = "water", "land", "vanishing_point"
 NO_WATER, NO_CHANNEL = "no_water", "no_channel"
+_MOST_CORNERS = 40
 _FEWEST_POINTS = {"polygon": 3, "oriented_rectangle": 3, "rectangle": 2, "circle": 2, "mask": 2}
 """Of each kind of shape that covers an area."""
 
@@ -149,12 +150,19 @@ def read_labelme(path: Path, water: str | None = None, *, points_only: bool = Fa
     return Drawn(path, size, areas, point, draft)
 
 
+def _corners(contour: np.ndarray, tolerance_px: float) -> np.ndarray:
+    """Few enough to drag by hand. A ragged outline is a wrong one, so little is lost by loosening it."""
+    corners = cv2.approxPolyDP(contour, tolerance_px, closed=True)[:, 0]
+    return corners if len(corners) <= _MOST_CORNERS else _corners(contour, 1.3 * tolerance_px)
+
+
 def _outlines(water: NDArray[np.bool_]) -> list[_Shape]:
-    """Few enough corners to drag by hand, and no specks. A hole in the water is a `land` polygon."""
-    contours, tree = cv2.findContours(water.view(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    """Without specks. A hole in the water is a `land` polygon."""
     unit_px, shapes = water.shape[1] / 640, []
+    smooth = cv2.medianBlur(water.view(np.uint8), 2 * round(4 * unit_px) + 1)
+    contours, tree = cv2.findContours(smooth, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     for index, contour in enumerate(contours):
-        corners, hole = cv2.approxPolyDP(contour, unit_px, closed=True)[:, 0], tree[0, index, 3] >= 0
+        corners, hole = _corners(contour, 1.5 * unit_px), tree[0, index, 3] >= 0
         if len(corners) >= 3 and cv2.contourArea(contour) >= (20 if hole else 200) * unit_px**2:
             shapes.append(_Shape(label=LAND if hole else WATER, points=corners.tolist(), shape_type="polygon"))
     return shapes
