@@ -44,7 +44,7 @@ def test_a_mask_reads_the_same_however_it_was_saved(tmp_path, name):
     image, colour = MASKS[name]
     image.save(tmp_path / name)
     wrong_px_a_column = np.count_nonzero(read_water(tmp_path / name, colour) != WATER) / 320
-    assert wrong_px_a_column <= {"named.jpg": 1, "soft.png": 0.5}.get(name, 0)
+    assert wrong_px_a_column <= {"named.jpg": 0.5, "soft.png": 0.5}.get(name, 0)
 
 
 def test_the_sky_is_never_taken_for_water_unasked(tmp_path):

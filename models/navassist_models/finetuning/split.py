@@ -44,4 +44,5 @@ def split(photos: Sequence[Photo], hold_out: Collection[str] = ()) -> Split:
     held = set(hold_out or _a_fifth(counts))
     if held == set(counts):
         raise InputError(f"--hold-out: {some(list(counts))} is all there is, so the training split is empty")
-    return Split(*([photo for photo in photos if (photo.recording in held) == side] for side in (False, True)))
+    training = [photo for photo in photos if photo.recording not in held]
+    return Split(training, [photo for photo in photos if photo.recording in held])

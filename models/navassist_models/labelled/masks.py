@@ -26,7 +26,7 @@ def _colour(name: str) -> Colour:
     if re.fullmatch(r"\d+", text):
         text = f"{text},{text},{text}"
     try:
-        colour = ImageColor.getrgb(f"rgb({text})" if "," in text else text)[:3]
+        colour: Colour = ImageColor.getrgb(f"rgb({text})" if "," in text else text)[:3]
     except ValueError:
         colour = (256,)
     if max(colour) > 255:
@@ -59,6 +59,13 @@ def _near(pixels: Pixels, colour: Colour, tolerance: int) -> NDArray[np.bool_]:
     return np.asarray(cv2.inRange(pixels, np.subtract(colour, tolerance), np.add(colour, tolerance)) > 0)
 
 
+def _in_jpeg(pixels: Pixels, colour: Colour) -> NDArray[np.bool_]:
+    """JPEG smears colours over an edge, so beside sure water a pixel goes to the colour that it is nearer."""
+    sure = _near(pixels, colour, _JPEG_NOISE)
+    away = cv2.absdiff(pixels, np.full_like(pixels, colour)).max(axis=2)
+    return sure | ((cv2.dilate(sure.view(np.uint8), _SOFT_EDGE) > 0) & (away < cv2.dilate(away, _SOFT_EDGE) // 2))
+
+
 def colours_in(path: Path) -> str:
     """A mask's commonest colours, as `--water` takes them."""
     pixels, _ = _read(path)
@@ -73,7 +80,7 @@ def read_water(path: Path, colour: str | None = None) -> NDArray[np.bool_]:
         raise InputError(f"{path}: JPEG cannot keep such small values apart; save the mask as PNG")
     black = _near(pixels, (0, 0, 0), noise)
     if colour and colour != NONZERO:
-        return _near(pixels, _colour(colour), noise)
+        return _in_jpeg(pixels, _colour(colour)) if lossy else _near(pixels, _colour(colour), 0)
     if colour or black.all():
         return ~black
     water = _commonest(pixels, ~black)[0]

@@ -84,8 +84,9 @@ def drift_loss(outputs: dict[str, Tensor], earlier: dict[str, Tensor], batch: Ba
     """How far each head has left an earlier network's answer, on the photos that have no label for it."""
     was, now = earlier["point"], outputs["point"]
     there = was[:, 3].sigmoid()
-    cells = [each["cells"].flatten(1).log_softmax(1) for each in (outputs, earlier)]
-    place = functional.kl_div(*cells, reduction="none", log_target=True).sum(1) + 20 * (now - was)[:, :2].abs().sum(1)
+    cells, earlier_cells = (each["cells"].flatten(1).log_softmax(1) for each in (outputs, earlier))
+    place = functional.kl_div(cells, earlier_cells, reduction="none", log_target=True).sum(1)
+    place = place + 20 * (now - was)[:, :2].abs().sum(1)
     point = there * place + functional.binary_cross_entropy_with_logits(now[:, 3], there, reduction="none")
     unmasked = (batch.known.amax((1, 2, 3), keepdim=True) == 0).expand_as(batch.known).float()
     water = cross_entropy(outputs["water"].float(), earlier["water"].float().sigmoid(), unmasked)

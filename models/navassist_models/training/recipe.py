@@ -26,7 +26,7 @@ class PhotoSet(Strict):
     """The colour of the water in its masks, or its LabelMe label."""
     share: PositiveFloat = 1
     """Its weight in each batch, against the other sets'."""
-    ignore_border_px: int = Field(0, ge=0)
+    ignore_border_px: int = Field(default=0, ge=0)
     """For masks that stop short of the border, in pixels at 640 wide."""
     dry: bool = False
     """No photo of it shows water, so it needs no masks."""
