@@ -13,7 +13,6 @@ from navassist.frame import Frame, Telemetry
 from navassist.onboard.feeds import Feed, Picture, Shot
 from navassist.onboard.sensors import Sensors
 from navassist.safety.surroundings import Surroundings
-from navassist.voyages.chart_file import MEMORY_EVERY_S
 from navassist_models.errors import InputError
 
 FIRST_FRAME_S = 3.0
@@ -91,8 +90,8 @@ class Watch:
         except InputError as error:
             raise InputError(f"--camera does not suit {self._feed.name}: {error}") from None
         surroundings = assistant.surroundings() if self._surveys else None
-        if self._charts and t_s - self._memory_s >= MEMORY_EVERY_S:
-            self._memory, self._memory_s = chart_memory(assistant), t_s
         chart = chart_frame(assistant) if self._charts else None
+        if chart and t_s - self._memory_s >= chart.memory_lasts_s:
+            self._memory, self._memory_s = chart_memory(assistant), t_s
         latency_s = self._clock() - shot.received_s
         return Report(advice, t_s, latency_s, telemetry, surroundings, picture, shot.jpeg, chart, self._memory)

@@ -1,4 +1,4 @@
-"""chart.bin: a record a frame, and one of the memory a second. It only grows, so it opens wherever it was cut short."""
+"""chart.bin: a record a frame, and now and then one of the memory. It only grows, so it opens however it was cut."""
 
 import cmath
 import math
@@ -16,7 +16,6 @@ from navassist.guidance.odometry import Places, Pose
 from navassist_models.errors import InputError
 
 MAGIC = b"navassist chart 1\n"
-MEMORY_EVERY_S = 1.0
 
 _RECORD = struct.Struct("<cII3d")  # Its kind, its frame, the length of what follows, and the pose.
 _FRAME = struct.Struct("<?2I7H")  # Whether reckoned, the frame's size, and the length of each line.

@@ -17,7 +17,7 @@ from navassist.chart import ChartFrame, ChartMemory, chart_frame, chart_memory
 from navassist.frame import Telemetry
 from navassist.geometry.camera import Camera
 from navassist.vessel import Vessel
-from navassist.voyages.chart_file import MEMORY_EVERY_S, Chart, ChartWriter, JoinedChart
+from navassist.voyages.chart_file import Chart, ChartWriter, JoinedChart
 from navassist.voyages.summary import Summary
 from navassist_models.errors import InputError
 from navassist_models.yaml_files import validate
@@ -81,8 +81,9 @@ class RunWriter:
         that has just given the advice supplies the chart.
         """
         if assistant is not None:
-            due = advice.t_s - self._memory_s > MEMORY_EVERY_S - 1e-3
-            self.draw(advice.frame, chart_frame(assistant), chart_memory(assistant) if due else None)
+            chart = chart_frame(assistant)
+            due = advice.t_s - self._memory_s > chart.memory_lasts_s - 1e-3
+            self.draw(advice.frame, chart, chart_memory(assistant) if due else None)
             self._memory_s = advice.t_s if due else self._memory_s
         self._advice.write(advice.to_json() + "\n")
         self.summary.add(advice, telemetry)
