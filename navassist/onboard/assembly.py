@@ -7,13 +7,12 @@ from navassist.onboard.feeds import FileFeed, open_feed
 from navassist.onboard.options import Options
 from navassist.onboard.service import LOST_SHARE, Service
 from navassist.perception.networks import Networks, load_networks
-from navassist.settings import Settings, load_settings
+from navassist.settings import load_settings
 from navassist.vessel import Vessel
 from navassist.voyages.camera_choice import choose_camera
 from navassist_models.cores import usable_cores
 from navassist_models.errors import InputError
 from navassist_models.runtime import default_threads
-from navassist_models.yaml_files import validate
 
 
 def assemble(options: Options, *, harmless: bool = False) -> Service:
@@ -33,8 +32,7 @@ def assemble(options: Options, *, harmless: bool = False) -> Service:
         raise InputError("--send-obstacles and --send-steering need the field of view: set --camera or --hfov")
     if options.send_obstacles and camera.height_m is None:
         raise InputError("--send-obstacles needs metres: set --camera-height, or height_m in --camera")
-    settings = load_settings(options.settings, mode=options.mode, lane=options.lane)
-    settings = validate(Settings, settings.model_dump() | options.set, "--set")
+    settings = load_settings(options.settings, options.assignments, mode=options.mode, lane=options.lane)
     # One core is left to the decoder and the links. A network whose threads wait for a core is slow by fits.
     networks = load_networks(options.models, options.device, max(min(usable_cores() - 1, default_threads()), 1))
     service = Service(Assistant(camera, vessel, perception=networks, settings=settings), feed, options.expiry_s)

@@ -23,10 +23,6 @@ class Hold:
         self._settled = self._overruled = False
 
     @property
-    def asking(self) -> bool:
-        return self._asking_from_s is not None
-
-    @property
     def over(self) -> bool:
         """Whether this spell of blindness needs no more asking."""
         return self._settled or self._overruled
@@ -43,16 +39,14 @@ class Hold:
             return False
         self._blind_s = now_s
         self._blind_from_s = now_s if self._blind_from_s is None else self._blind_from_s
-        if self.over or now_s - self._blind_from_s < _BLIND_FOR_S:
-            return False
-        if now_s - self._asked_s < _REPEAT_S:
+        if self.over or now_s - self._blind_from_s < _BLIND_FOR_S or now_s - self._asked_s < _REPEAT_S:
             return False
         self._asked_s, self._asking_from_s = now_s, self._asking_from_s or now_s
         return True
 
     def confirm(self) -> None:
         """The autopilot has accepted the command. That comes sooner than the heartbeat that shows it."""
-        if self.asking:
+        if self._asking_from_s is not None:
             self._mode, self._settled, self._asking_from_s = HOLD, True, None
 
     def hear_mode(self, mode: int, now_s: float) -> None:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -48,6 +48,8 @@ class Options(Strict):
     lane: str | None = None
     settings: Path | None = None
     set: dict[str, Any] = Field(default={})
+    assignments: tuple[str, ...] = ()
+    """Of `--set`. `load_options` puts those of `set` before them."""
 
     mavlink: str | None = Field(default=None, repr=False)
     mavlink_system: int | None = Field(default=None, ge=1, le=255)
@@ -84,11 +86,9 @@ class Options(Strict):
         return self
 
 
-def load_options(file: Path | None, given: Mapping[str, Any], assignments: Sequence[str] = ()) -> Options:
+def load_options(file: Path | None, given: Mapping[str, Any]) -> Options:
     """The file's keys, and over them those options that were given. A path in the file counts from its folder."""
     given = dict(given)
-    if unassigned := [each for each in assignments if "=" not in each]:
-        raise InputError(f"--set {unassigned[0]}: expected key=value")
     if token := os.environ.get(TOKEN_VARIABLE, "").strip():
         given["signalk_token"] = token
     try:
@@ -100,9 +100,9 @@ def load_options(file: Path | None, given: Mapping[str, Any], assignments: Seque
         # A slip can put a password where a key, an alias or a number should be, and those are quoted back.
         message = re.sub(r"""(?<=, not )[^;]*|(?<=alias )\S+|(?<=tag )\S+|\S*://\S*""", "...", str(error))
         raise InputError(re.sub(r"(?<=token)[:=]\S+", "...", message)) from None
-    assigned = {key.strip(): value.strip() for key, _, value in (each.partition("=") for each in assignments)}
     # What the command line says of a setting wins over the file, whichever way either says it.
-    return options.model_copy(update={"set": {k: v for k, v in options.set.items() if k not in given} | assigned})
+    in_file = [f"{key}={value}" for key, value in options.set.items() if key not in given and value is not None]
+    return options.model_copy(update={"assignments": (*in_file, *options.assignments)})
 
 
 def _read(file: Path) -> dict[str, Any]:

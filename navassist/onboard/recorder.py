@@ -214,7 +214,7 @@ class RecorderOutput(Output):
     def publish(self, bulletin: Bulletin) -> None:
         """A stall is recorded as what was said during it: blind frames with no picture."""
         if bulletin.expired and (chart := bulletin.report.chart):
-            lines = {name: line[:0] for name, line in asdict(chart).items() if isinstance(line, np.ndarray)}
+            lines: dict[str, Any] = {key: each[:0] for key, each in asdict(chart).items() if type(each) is np.ndarray}
             advice = replace(bulletin.advice, t_s=bulletin.advice.t_s + bulletin.age_s)
             report = Report(advice, bulletin.now_s, chart=replace(chart, **lines), memory=bulletin.report.memory)
             self.take(Bulletin(bulletin.now_s, advice, report))

@@ -53,10 +53,10 @@ def test_the_command_line_wins_over_the_file_and_paths_count_from_its_folder(tmp
         "source: 0\ncamera: lens.yaml\nvessel: otter\nmavlink: tcp:localhost:1\nsend-obstacles: yes\non_blind: hold\n"
         "nmea: /dev/ttyUSB0\nset: {mode: berth, lookahead_s: 4, steer_gain: 2}\n"
     )
-    options = load_options(file, {"on_blind": "none", "mode": "monitor"}, ["steer_gain=3"])
+    options = load_options(file, {"on_blind": "none", "mode": "monitor", "assignments": ["steer_gain=3"]})
     assert (options.source, options.camera, options.vessel) == ("0", str(tmp_path / "lens.yaml"), "otter")
     assert (options.send_obstacles, options.on_blind, options.nmea) == (True, None, ["/dev/ttyUSB0"])
-    assert options.set == {"lookahead_s": 4, "steer_gain": "3"}
+    assert options.assignments == ("lookahead_s=4", "steer_gain=2", "steer_gain=3")
 
 
 def test_every_option_has_its_key_and_the_same_default():
@@ -65,8 +65,8 @@ def test_every_option_has_its_key_and_the_same_default():
     from navassist.cli.commands.onboard import onboard
 
     defaults = {name: each.default for name, each in signature(onboard).parameters.items()}
-    assert defaults.keys() - Options.model_fields.keys() == {"context", "config", "check", "assignments"}
-    for name in defaults.keys() & Options.model_fields.keys() - {"source", "nmea"}:
+    assert defaults.keys() - Options.model_fields.keys() == {"context", "config", "check"}
+    for name in defaults.keys() & Options.model_fields.keys() - {"source", "nmea", "assignments"}:
         assert defaults[name] == Options.model_fields[name].default, name
 
 

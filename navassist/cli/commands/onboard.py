@@ -78,8 +78,8 @@ def onboard(
         # An option that was left out must not override the file with its default.
         sources = {key: context.get_parameter_source(key) for key in context.params}
         given = {key: context.params[key] for key, source in sources.items() if source and source.name != "DEFAULT"}
-        given = {key: value for key, value in given.items() if key not in ("config", "check", "assignments")}
-        options = load_options(config, given, assignments or ())
+        given = {key: value for key, value in given.items() if key not in ("config", "check")}
+        options = load_options(config, given)
         if not check:
             from navassist.onboard.process import run
 
