@@ -15,7 +15,7 @@ from navassist.perception.masks import MaskedWater, MaskFolder
 from navassist.perception.networks import load_networks
 from navassist.settings import Settings
 from navassist.vessel import Vessel
-from navassist.voyages import camera_choice
+from navassist.voyages.camera_choice import USVINLAND
 from navassist.voyages.read_ahead import read_ahead
 from navassist.voyages.run_folder import RunWriter, require_unused
 from navassist.voyages.voyage import Moments, Voyage
@@ -24,10 +24,6 @@ from navassist_models.errors import InputError
 _LISTED_PROBLEMS = 20
 
 Step = tuple[Advice, Telemetry | None, str | None]
-
-
-def choose_camera(voyage: Voyage, name: str | None, hfov_deg: float | None, height_m: float | None) -> Camera:
-    return camera_choice.choose_camera(voyage.camera, name, hfov_deg=hfov_deg, height_m=height_m)
 
 
 def replay(
@@ -53,7 +49,7 @@ def replay(
     networks = load_networks(models, device)
     perception = MaskedWater(mask_folder, networks) if mask_folder else networks
     assistant = Assistant(camera, vessel, perception=perception, settings=settings)
-    notes = voyage.notes + _camera_notes(camera, built_in=voyage.camera is camera_choice.USVINLAND and not camera_name)
+    notes = voyage.notes + _camera_notes(camera, built_in=voyage.camera is USVINLAND and not camera_name)
     if vessel is None and camera.height_m is not None:
         notes.append("No vessel, so no hull clearance, stopping speed, or advised speed but a stop. Set --vessel.")
     if voyage.models not in (None, networks.hashes):

@@ -1,13 +1,11 @@
 """What the user hands to a calibration, checked."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from navassist.calibration.finding import Found
 from navassist.calibration.lens import LENS_KEYS
 from navassist.geometry.camera import Camera
-from navassist.replay import choose_camera
-from navassist.voyages.voyage import Moments, Voyage
+from navassist.voyages.camera_choice import choose_camera
 from navassist_models.errors import InputError
 from navassist_models.pictures import list_pictures
 
@@ -15,17 +13,14 @@ MAX_PHOTOS = 200
 _WIDTH_ERROR = 0.02
 
 
-def given_camera(voyage: Voyage | None, name: str | None, hfov_deg: float | None, height_m: float | None) -> Camera:
+def given_camera(
+    own: Camera | None, name: str | None, index: int | None, hfov_deg: float | None, height_m: float | None
+) -> Camera:
     """As for a replay, but a clip's own camera lends only its lens: its mounting is what is to be found."""
-    voyage = voyage or Voyage(_no_moments)
-    lens = voyage.camera and Camera(**voyage.camera.model_dump(include=LENS_KEYS))
-    camera = choose_camera(replace(voyage, camera=lens), name, hfov_deg, height_m)
+    lens = own and Camera(**own.model_dump(include=LENS_KEYS))
+    camera = choose_camera(lens, name, index=index, hfov_deg=hfov_deg, height_m=height_m)
     # The doubt in a file's height is not that of a height measured since.
     return camera if height_m is None else camera.model_copy(update={"height_sigma_m": None})
-
-
-def _no_moments() -> Moments:
-    yield from ()
 
 
 def measured_width(width_m: float | None, sigma_m: float | None) -> Found | None:

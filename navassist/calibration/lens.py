@@ -13,7 +13,7 @@ from navassist_models.errors import InputError
 from navassist_models.pictures import read_picture
 
 LEAST_VIEWS = 6
-LENS_KEYS = {"width", "height", "fx", "fy", "cx", "cy", "hfov_deg", "distortion"}
+LENS_KEYS = {"width", "height", "fx", "fy", "cx", "cy", "hfov_deg", "distortion", "distortion_model"}
 _LEAST_CORNERS = (4, 5)
 # Larger photos are searched at this size. That is still finer than any network sees them.
 _SEARCH_PX = 1280

@@ -39,7 +39,7 @@ class Calibration:
 
     def add_lens(self, lens: Lens) -> None:
         self._resize(lens.camera.width or 0, lens.camera.height or 0)
-        self._keys.pop("hfov_deg", None)
+        self._keys = {key: value for key, value in self._keys.items() if key not in LENS_KEYS}
         self._keys |= lens.camera.model_dump(mode="json", include=LENS_KEYS, exclude_none=True)
         self.report.append(f"lens: from {lens.views} views, whose corners it fits to {lens.error_px:.2f} px")
         self.report += [f"  left out {each}" for each in lens.left_out]

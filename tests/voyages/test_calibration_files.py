@@ -9,6 +9,9 @@ from hypothesis import strategies as st
 
 from canal import advise
 from navassist import Camera, InputError
+from navassist.calibration.inputs import given_camera
+from navassist.calibration.lens import Lens
+from navassist.calibration.result import Calibration
 from navassist_models.pictures import write_picture
 
 LENS = {"width": 640, "height": 320, "fx": 230.0, "fy": 231.0, "cx": 322.0, "cy": 158.0}
@@ -89,6 +92,13 @@ def test_a_fisheye_measures_a_canal():
     fine = cv2.fillPoly(np.zeros((1280, 2560), np.uint8), [(4 * edges + 1.5).round().astype(np.int32)], 255)
     advice = advise(camera, cv2.resize(fine, (640, 320), interpolation=cv2.INTER_AREA) > 127)
     assert (advice.port_m, advice.starboard_m) == pytest.approx((3, 5), rel=0.03)
+
+
+def test_calibrating_keeps_a_clips_fisheye_until_boards_replace_it():
+    calibration = Calibration(given_camera(FISHEYE, None, None, None, None), "clip")
+    assert calibration.camera == FISHEYE
+    calibration.add_lens(Lens(camera=Camera(**LENS), views=9, error_px=0.1, left_out=[]))
+    assert calibration.camera == Camera(**LENS)
 
 
 def test_the_options_give_the_mounting_and_the_run_keeps_the_fisheye(cli, tmp_path):

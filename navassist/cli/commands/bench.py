@@ -15,6 +15,8 @@ def _write_voyage(folder: Path, frames: int) -> None:
 
 
 def _print(results: dict[str, Any]) -> None:
+    from navassist.perception.networks import TORCH_EXTRA
+
     typer.echo(f"{results['models']} on {results['hardware']}, {results['threads']} threads; {results['source']}")
     typer.echo(f"{'':24}{'median ms':>10}{'p99 ms':>10}")
     rivals = {name: results[name] for name in ("baseline", "against") if results[name]}
@@ -26,7 +28,7 @@ def _print(results: dict[str, Any]) -> None:
         ratios = f"the step is {rival['step_ratio']:.1f}x as fast, and replay {rival['replay_ratio']:.1f}x"
         typer.echo(f"Against {rival['name']}{' (the baseline)' * (name == 'baseline')}: {ratios}")
     if not results["baseline"]:
-        typer.echo('The baseline needs torch: pip install ".[torch]" in the project\'s folder')
+        typer.echo(f"The baseline needs torch; {TORCH_EXTRA}")
 
 
 def bench(
@@ -49,8 +51,8 @@ def bench(
     from navassist import bench as timing
     from navassist.assistant import Assistant
     from navassist.perception.networks import has_torch, load_networks, wants_cuda, weights_files
-    from navassist.replay import choose_camera
     from navassist.settings import Settings
+    from navassist.voyages.camera_choice import choose_camera
     from navassist.voyages.sources import open_voyage
     from navassist_models.runtime import default_threads
 
@@ -68,7 +70,7 @@ def bench(
                 pool.submit(_write_voyage, scratch, min(frames, 600)).result()
             source, telemetry, camera = scratch / "frames", scratch / "telemetry.csv", str(scratch / "camera.yaml")
         voyage = open_voyage(source, telemetry=telemetry)
-        lens, options = choose_camera(voyage, camera, None, None), {"models": models, "device": device}
+        lens, options = choose_camera(voyage.camera, camera), {"models": models, "device": device}
         results["replay_ms"] = timing.time_replay(
             voyage, scratch / "run", lens, Settings(), frames, source=source, **options
         )

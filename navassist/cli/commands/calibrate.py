@@ -8,6 +8,7 @@ import typer
 from navassist.cli.network_options import Device, Models
 from navassist.cli.voyage_options import (
     CameraHeight,
+    CameraIndex,
     CameraName,
     Fps,
     Hfov,
@@ -29,6 +30,7 @@ def calibrate(
     ] = None,
     boards: Annotated[Path | None, typer.Option(metavar="DIR", help="Photos of a checkerboard, for the lens.")] = None,
     camera: CameraName = None,
+    camera_index: CameraIndex = None,
     hfov: Hfov = None,
     reach_width: Annotated[
         float | None, typer.Option(metavar="M", help="The water's width from bank to bank, which gives the height.")
@@ -85,7 +87,8 @@ def calibrate(
             variation_deg=variation,
         )
     )
-    calibration = Calibration(given_camera(voyage, camera, hfov, camera_height), camera or boards or clip)
+    given = given_camera(voyage.camera if voyage else None, camera, camera_index, hfov, camera_height)
+    calibration = Calibration(given, camera or boards or clip)
     if boards:
         calibration.add_lens(calibrate_lens(tracked(board_photos(boards), "Finding boards"), boards))
     if clip and voyage:
