@@ -36,7 +36,7 @@ TelemetryColumns = Annotated[
     list[str] | None,
     _option("Telemetry", "NAME=COLUMN", "What a CSV column is, as in speed_kn=Fahrt.", "--telemetry-column"),
 ]
-TelemetryRate = Annotated[float | None, _option("Telemetry", "HZ", "Readings a second, in an NMEA log with no times.")]
+TelemetryRate = Annotated[float | None, _option("Telemetry", "HZ", "Headings a second, in an NMEA log with no times.")]
 Variation = Annotated[
     float | None, _option("Telemetry", "DEG", "The magnetic variation, east positive, to make compass headings true.")
 ]

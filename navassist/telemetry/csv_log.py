@@ -25,11 +25,9 @@ _STEEPEST_RAD = 1.0
 
 
 def read_rows(path: Path) -> Iterator[dict[str, float]]:
-    """The rows of a CSV that we wrote ourselves, checked, without their empty cells."""
+    """The rows of a CSV that we wrote ourselves, as the step was given them, without their empty cells."""
     table = read_table(path, lambda header: [name for name in COLUMNS if name in header] * ("t_s" in header), _NEEDS)
     _check_times(path, table, "t_s", table.columns["t_s"])
-    for name in table.columns.keys() & LIMITS.keys():
-        _check_range(path, table, name, name, table.columns[name])
     for row in zip(*table.columns.values(), strict=True):
         yield {name: float(value) for name, value in zip(table.columns, row, strict=True) if not math.isnan(value)}
 
@@ -123,10 +121,8 @@ def _times(path: Path, table: Table, clock: Column) -> tuple[Array, list[str]]:
         raise InputError(f"{path}: {clock.name} looks like a spreadsheet's count of days; format it as a date and time")
     # In any larger unit, every step would be a gap.
     unit = next((unit for unit, scale in TIME_UNITS.items() if step * scale <= MAX_GAP_S), "ns")
-    note = (
-        f"The column {clock.name} was taken to be in {unit}, which gives {1 / (step * TIME_UNITS[unit] or 1):.3g} rows"
-    )
-    return times * TIME_UNITS[unit], [f"{note} a second."] * (unit != "s")
+    note = f"The column {clock.name} was taken to be in {unit}, so its rows are {step * TIME_UNITS[unit]:.3g} s apart."
+    return times * TIME_UNITS[unit], [note]
 
 
 def _has_fix(table: Table, columns: Mapping[str, Column], name: str) -> np.ndarray | bool:

@@ -11,8 +11,8 @@ from navassist.telemetry.track import motion_of
 LONGEST_LOG_S = 2 * 86400.0
 
 _TICK_S = 0.1
-# Turns are compared over a second, which is as often as many logs speak.
-_TURN_TICKS = 10
+# Turns are compared over two seconds, since many logs speak only once a second.
+_TURN_TICKS = 20
 _LEAST_TICKS, _LEAST_COVER = 80, 0.6
 _LEAST_TURNING_DPS = 0.2
 _LEAST_CORRELATION = 0.8
@@ -54,9 +54,7 @@ class LogTurning:
         seen, lost = (_turns(np.interp(ticks_s, times_s, np.nancumsum(v))) for v in (steps_deg, np.isnan(steps_deg)))
         seen[lost > 0] = np.nan
         if (count := int(np.isfinite(seen).sum())) < _LEAST_TICKS:
-            raise NoMatch(
-                f"the picture could be followed for less than the {_LEAST_TICKS * _TICK_S + 1:.0f} s that are needed"
-            )
+            raise NoMatch(f"the picture cannot be followed for {(_LEAST_TICKS + _TURN_TICKS) * _TICK_S:.0f} s")
         if np.nanstd(seen) * gains[1] < _LEAST_TURNING_DPS:
             raise NoMatch("the picture hardly turns")
 
@@ -107,8 +105,8 @@ def _covered_s(times_s: Array, longest_step_s: float) -> float:
 
 
 def _turns(running: Array) -> Array:
-    """How much a running total grows in the second from each tick."""
-    return running[_TURN_TICKS:] - running[:-_TURN_TICKS]
+    """How much a running total grows a second, from each tick on."""
+    return (running[_TURN_TICKS:] - running[:-_TURN_TICKS]) / (_TURN_TICKS * _TICK_S)
 
 
 def _correlate(seen: Array, logged: Array, least_count: float) -> tuple[Array, Array]:

@@ -2,15 +2,16 @@
 
 import math
 import re
+from array import array
 from datetime import datetime
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from navassist.telemetry.log import MAX_GAP_S, Array, Samples, Series, TelemetryLog
+from navassist.telemetry.log import MAX_GAP_S, Array, Samples, Series, TelemetryLog, selected
 from navassist.telemetry.nmea import NmeaDecoder
-from navassist.telemetry.reading import NO_VARIATION
+from navassist.telemetry.reading import NO_VARIATION, Reading
 
 _LONGEST_LINE = 4096
 # What loggers put before a sentence: Unix time (in a tag block, or as Signal K does), or an ISO time.
@@ -19,52 +20,60 @@ _STAMP = re.compile(rb"(?:^\W?|\bc:)(\d{10})\.?(\d*)|(\d{4}-\d\d-\d\d[T ]\d\d:\d
 _COLD_START_S = 60.0
 
 
+class _Timelines:
+    """A log's readings twice over: at the last time that a sentence stated, and at a logger's stamps if it has any."""
+
+    def __init__(self) -> None:
+        self.by_receiver, self.by_logger = Samples(), Samples()
+        self.ticks_s, self.lags_s = array("d"), array("d")
+        """The times that were stated, and how far the logger's clock was ahead of each."""
+        self._has_fix = False
+
+    def add(self, reading: Reading, stamp_s: float | None) -> None:
+        last_s = self.ticks_s[-1] if self.ticks_s else math.nan
+        if (clock_s := reading.clock_s) is not None:
+            if not self._has_fix and abs(clock_s - last_s) > _COLD_START_S:
+                self.by_receiver, self.ticks_s = Samples(), array("d")
+            self._has_fix |= "latitude_deg" in reading.values
+            # A plotter may repeat the time a moment late, or without its fraction.
+            if not 0 <= last_s - clock_s < MAX_GAP_S:
+                self.ticks_s.append(clock_s)
+            if stamp_s is not None:
+                self.lags_s.append(stamp_s - clock_s)
+        self.by_receiver.add(last_s if clock_s is None else clock_s, reading.values)
+        if stamp_s is not None:
+            self.by_logger.add(stamp_s, reading.values)
+
+
 def read_nmea(path: Path, variation_deg: float | None, rate_hz: float | None) -> TelemetryLog:
-    """Timed by the receiver's UTC, else by a logger's stamps, else by `rate_hz`. With none of them it is empty."""
-    decoder, by_receiver, by_logger = NmeaDecoder(variation_deg), Samples(), Samples()
-    clock_s, first_s, stamp_s, stamps_are_utc = math.nan, math.inf, None, False
-    has_fix = False
+    """Timed by a logger's stamps, else by the receiver's UTC, else by `rate_hz`. With none of them it is empty."""
+    decoder, heard = NmeaDecoder(variation_deg), _Timelines()
+    stamp_s, stamps_are_utc = None, False
     # As text, for its line ends, which may be bare returns.
     with path.open(encoding="latin-1") as file:
         for line in map(str.encode, iter(partial(file.readline, _LONGEST_LINE), "")):
             if line[0] not in b"$!" and (stamp := _stamp(line.partition(b"$")[0])):
                 stamp_s, stamps_are_utc = stamp
-            if (reading := decoder.decode(line, stamp_s)) is None:
-                continue
-            if reading.clock_s is not None:
-                if not has_fix and not abs(reading.clock_s - clock_s) < _COLD_START_S:
-                    first_s, by_receiver = reading.clock_s, by_receiver if math.isnan(clock_s) else Samples()
-                clock_s, has_fix = reading.clock_s, has_fix or "latitude_deg" in reading.values
-                by_receiver.add(clock_s, {"clock": 0})
-            by_receiver.add(clock_s, reading.values)
-            if stamp_s is not None:
-                lag = {} if reading.clock_s is None else {"lag_s": stamp_s - clock_s}
-                by_logger.add(stamp_s, reading.values | lag)
+            if (reading := decoder.decode(line, stamp_s)) is not None:
+                heard.add(reading, stamp_s)
 
-    notes = [NO_VARIATION] * decoder.lacks_variation
-    series, stamped = by_receiver.series(), by_logger.series()
-    if "heading_deg" in series:
-        notes = []
+    series = heard.by_receiver.series()
+    notes = [NO_VARIATION] * (decoder.lacks_variation and "heading_deg" not in series)
     notes += [f"{decoder.damaged} damaged NMEA sentences were passed over."] * bool(decoder.damaged)
-    ticks, lags = series.pop("clock", None), stamped.pop("lag_s", None)
     utc_offset_s, has_date = decoder.utc_offset_s or 0.0, decoder.utc_offset_s is not None
-    if stamped:
+    if stamped := heard.by_logger.series():
         # The logger timed every sentence, but only the receiver is sure to have the right time.
-        if lags is None or (stamps_are_utc and not has_date):
+        if not heard.lags_s or (stamps_are_utc and not has_date):
             return TelemetryLog(stamped, utc_offset_s=0.0 if stamps_are_utc else None, notes=notes)
-        utc_offset_s -= float(np.median(lags[1]))
+        utc_offset_s -= float(np.median(heard.lags_s))
         return TelemetryLog(stamped, utc_offset_s=utc_offset_s, has_date=has_date, notes=notes)
-    if ticks is not None:
-        ticks_s = np.unique(ticks[0])
-        series = {name: _spread(name, samples, ticks_s) for name, samples in series.items()}
-        return TelemetryLog(series, start_s=first_s, utc_offset_s=utc_offset_s, has_date=has_date, notes=notes)
-    if series and rate_hz is None:
-        notes.append("The log carries no times, so it was not used. Set --telemetry-rate to its readings a second.")
-        return TelemetryLog({}, notes=notes)
-    # The rate is the heading's, which is what such logs are kept for. Other instruments span the same time.
-    span_s = len(series.get("heading_deg", next(iter(series.values()), [()]))[0]) / (rate_hz or 1)
-    timed = {name: (np.linspace(0, span_s, len(v), endpoint=False), v) for name, (_, v) in series.items()}
-    return TelemetryLog(timed, notes=notes)
+    if heard.ticks_s:
+        series = {name: _spread(name, samples, np.unique(heard.ticks_s)) for name, samples in series.items()}
+        return TelemetryLog(series, start_s=heard.ticks_s[0], utc_offset_s=utc_offset_s, has_date=has_date, notes=notes)
+    if series and rate_hz is not None:
+        return TelemetryLog(_at_rate(series, rate_hz), notes=notes)
+    untimed = "The log carries no times, so it was not used. Set --telemetry-rate to its headings a second."
+    return TelemetryLog({}, notes=notes + [untimed] * bool(series))
 
 
 def _stamp(prefix: bytes) -> tuple[float, bool] | None:
@@ -79,23 +88,27 @@ def _stamp(prefix: bytes) -> tuple[float, bool] | None:
         return None
 
 
+def _at_rate(series: dict[str, Series], rate_hz: float) -> dict[str, Series]:
+    """The rate is the heading's, or else the first quantity's. The others span the same time."""
+    span_s = len(series.get("heading_deg", next(iter(series.values())))[1]) / rate_hz
+    return {name: (np.linspace(0, span_s, len(values), False), values) for name, (_, values) in series.items()}
+
+
 def _spread(name: str, series: Series, ticks_s: Array) -> Series:
     """Readings bear the last time that was stated. Those of a compass that is faster than the fixes are spaced out."""
-    times_s, values = (part[np.isfinite(series[0])] for part in series)
-    if not len(times_s):
-        return times_s, values
+    # One reading before each fix, from the first to the last, belongs to that fix and not to the one before.
+    if np.isnan(series[0][0]) and np.array_equal(series[0][1:], ticks_s[:-1]):
+        return ticks_s, series[1]
+    times_s, values = selected(series, np.isfinite(series[0]))
     firsts = np.flatnonzero(np.diff(times_s, prepend=-np.inf))
-    if name in ("latitude_deg", "longitude_deg"):
+    if name in ("latitude_deg", "longitude_deg") or not len(firsts):
         return times_s[firsts], values[firsts]
-    counts = np.diff(firsts, append=len(times_s))
-    steps_s = np.diff(ticks_s, append=np.inf)
-    usual_s = min(float(np.median(steps_s[:-1])), MAX_GAP_S) if len(ticks_s) > 1 else 1.0
-    spans_s = steps_s[ticks_s.searchsorted(times_s[firsts])]
+    counts, steps_s = np.diff(firsts, append=len(times_s)), np.diff(ticks_s, append=np.inf)
+    usual_s = float(np.median(steps_s[:-1])) if len(ticks_s) > 1 else 1.0
+    spans_s = steps_s[ticks_s.searchsorted(times_s[firsts]).clip(max=len(ticks_s) - 1)]
     # Nothing tells whether the logger or the receiver paused in a gap, so only its first moment can be timed.
-    in_gap = spans_s > MAX_GAP_S
-    spans_s, shares = (
-        np.where(in_gap, usual_s, spans_s),
-        np.where(in_gap, np.quantile(counts, 0.5, method="lower"), counts),
-    )
-    share = (np.arange(len(times_s)) - firsts.repeat(counts)) / shares.repeat(counts)
-    return (times_s + share * spans_s.repeat(counts))[share < 1], values[share < 1]
+    in_gap = spans_s > max(MAX_GAP_S, 1.5 * usual_s)
+    spans_s[in_gap] = usual_s
+    slots = np.where(in_gap, np.quantile(counts, 0.5, method="lower"), counts)
+    share = (np.arange(len(times_s)) - firsts.repeat(counts)) / slots.repeat(counts)
+    return selected((times_s + share * spans_s.repeat(counts), values), share < 1)

@@ -1,6 +1,7 @@
 """A bag's CameraInfo, Imu and NavSatFix messages, as a camera and telemetry."""
 
 import math
+import re
 from array import array
 from typing import Any
 
@@ -19,6 +20,7 @@ from navassist_models.yaml_files import validate
 _SAME_CLOCK_S = 2.0
 # ROS has an IMU's yaw count from magnetic east, or from wherever it started. Neither would pass this for long.
 _TRUE_WITHIN_DEG = 5.0
+_RECTIFIED = re.compile(r"[/_]rect", re.IGNORECASE)
 _UPRIGHT = math.cos(math.radians(30))
 
 
@@ -35,7 +37,7 @@ def read_camera(bag: Bag, image_topic: str) -> tuple[Camera | None, list[str]]:
     topic = max(topics, key=lambda topic: len(homes[topic]))
     connection, _, data = next(bag.raw(infos[topic]))
     try:
-        camera = validate(Camera, _lens(bag.decode(connection, data), "rect" in image_topic.lower()), topic)
+        camera = validate(Camera, _lens(bag.decode(connection, data), bool(_RECTIFIED.search(image_topic))), topic)
     except InputError as error:
         return None, [f"The bag's CameraInfo was not used: {error}."]
     except ValueError as error:

@@ -40,8 +40,9 @@ def _shift_px(before: np.ndarray, after: np.ndarray) -> float:
     corners = cv2.goodFeaturesToTrack(before[: round(_FOLLOWED * len(before))], 80, 0.01, 7)
     if corners is None or len(corners) < _LEAST_FEATURES:
         return math.nan
-    moved, status, _ = cv2.calcOpticalFlowPyrLK(before, after, corners, corners.copy(), winSize=(13, 13), maxLevel=3)
-    found = status.ravel() > 0
+    moved = _follow(corners, before, after)
+    # Across a cut or a splash, a feature lands anywhere, and does not come back.
+    found = np.abs(_follow(moved, after, before) - corners).max(axis=(1, 2)) < 1
     if found.sum() < _LEAST_FEATURES:
         return math.nan
     places, shifts = corners.reshape(-1, 2)[found], (moved - corners).reshape(-1, 2)[found]
@@ -52,3 +53,9 @@ def _shift_px(before: np.ndarray, after: np.ndarray) -> float:
     # Going ahead spreads the banks to either side, but hardly what lies near the middle.
     middle = np.abs(places[:, 0] - before.shape[1] / 2).argsort()[: max(len(places) // 4, _LEAST_FEATURES // 2)]
     return float(np.median(shifts[middle, 0]))
+
+
+def _follow(places: np.ndarray, before: np.ndarray, after: np.ndarray) -> np.ndarray:
+    """What is lost is put far outside the picture."""
+    moved, found, _ = cv2.calcOpticalFlowPyrLK(before, after, places, places.copy(), winSize=(13, 13), maxLevel=3)
+    return np.where(found.reshape(-1, 1, 1), moved, np.float32(-1000))

@@ -116,6 +116,11 @@ def test_lines_may_end_in_bare_returns(log_of):
     assert log_of(*(sentence(rmc(f"12000{second}")).rstrip("\n") for second in range(3))).end_s == 43202
 
 
+def test_a_heading_that_comes_just_before_each_fix_belongs_to_it(log_of):
+    log = log_of(*(body for second in range(3) for body in (f"HEHDT,{10 * second},T", rmc(f"12000{second}"))))
+    assert log.at(43201).heading_deg == 10
+
+
 def test_a_pause_and_a_lost_fix_are_gaps(log_of):
     seconds = [0, 1, 2, 30, 31, *range(32, 40), 40]
     log = log_of(*(body for s in seconds for body in (rmc(f"1200{s:02}", "AV"[31 < s < 40]), "HEHDT,5,T")))

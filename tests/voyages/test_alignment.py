@@ -8,12 +8,14 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.interpolate import CubicSpline
 
-from navassist import Camera, InputError, open_voyage
+from navassist import Camera, Frame, InputError, open_voyage
 from navassist.telemetry.files import read_log
 from navassist.telemetry.log import TelemetryLog
 from navassist.telemetry.matching import LogTurning, NoMatch
 from navassist.voyages.alignment import align
+from navassist.voyages.voyage import Moment, Voyage
 
 NOON_S = 1715947200
 PX_PER_DEG = 5
@@ -126,7 +128,17 @@ def test_a_steady_weave_or_another_voyage_is_never_matched(start_s, pace, second
             match(logged, seen, start_s, seconds)
 
 
-def test_a_real_video_matches_no_other_boats_log(real_data):
-    voyage = open_voyage(real_data / "voyages/wooded-shore.mp4")
+def test_a_pan_over_a_real_photo_finds_its_own_log_and_not_another_boats(real_data):
+    picture = next(iter(open_voyage(real_data / "voyages/river-moored-boats"))).frame.image
+    helm = CubicSpline(np.arange(0, 101, 2), np.random.default_rng(0).uniform(-14, 14, 51))
+
+    def read():
+        for index in range(170):
+            centre = (256 + PX_PER_DEG * helm(index / 10 + 33.3), 192)
+            yield Moment(Frame(cv2.getRectSubPix(picture, (320, 384), centre), index / 10))
+
+    times_s = np.arange(0, 100, 0.2)
+    own = TelemetryLog({"heading_deg": (times_s, helm(times_s))})
+    assert align(Voyage(read, 17), own, "log", None, None).alignment.offset_s == pytest.approx(33.3, abs=0.15)
     with pytest.raises(InputError, match="--telemetry-offset"):
-        align(voyage, read_log(real_data / "telemetry/blueboat/fixed_00000220.csv"), "log", None, None)
+        align(Voyage(read, 17), read_log(real_data / "telemetry/blueboat/fixed_00000220.csv"), "log", None, None)
