@@ -37,7 +37,7 @@ class Edge:
 def follow_edge(old: Points, expected: Expected, heirs: NDArray[np.bool_], scan: Scan, motion: Motion) -> Edge:
     """`heirs` are the old points that were the last frame's edge."""
     count, dt_s = len(scan.rays), motion.dt_s
-    dips = np.maximum(scan.dips, scan.height_m / FARTHEST_M)
+    dips = np.maximum(scan.dips, least_dip := scan.height_m / FARTHEST_M)
     rays = np.array([np.maximum(expected.after - 1, 0), np.minimum(expected.after, count - 1)])
     nearer = dips[rays] - expected.dips
     apart_rad = np.abs(scan.bearings[rays] - expected.bearings)
@@ -63,7 +63,7 @@ def follow_edge(old: Points, expected: Expected, heirs: NDArray[np.bool_], scan:
     # When most of the picture jumps, it is the memory that is wrong.
     unknown = count - np.count_nonzero(known)
     steadying = motion.reckoned and unknown < 2 / 3 * count
-    steadied = dips - nearer_by * math.exp(-dt_s / _SMOOTHING_S) if steadying else dips
+    steadied = np.maximum(dips - nearer_by * math.exp(-dt_s / _SMOOTHING_S) * steadying, least_dip)
     jumped = np.zeros(count, bool)
     if unknown:
         # What jumps about is known by its bearing.
