@@ -160,7 +160,7 @@ class Assistant:
         status: Status = "blind" if channel is None else "degraded" if doubts else "ok"
         channel, quay = channel or Channel(), self.navigator.berthing.quay
         port, starboard = self.navigator.port, self.navigator.starboard
-        ahead = shore.ahead if shore else None
+        ahead = self.navigator.ahead(shore.ahead if shore else None)
         advice = Advice(
             t_s=t_s,
             frame=self._frames,

@@ -1,5 +1,6 @@
 """Everything after the picture: the boat's motion, the shore's memory, the mode's guidance and the lookout."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -15,7 +16,7 @@ from navassist.guidance.scan import Scan
 from navassist.safety.alerts import AlertBoard
 from navassist.safety.berthing import Berthing
 from navassist.safety.lookout import Lookout, Outlook
-from navassist.safety.points import CONFIRM_S
+from navassist.safety.points import CONFIRM_S, SIGMAS
 from navassist.safety.shore_memory import ShoreMemory
 from navassist.safety.surroundings import Surroundings, survey
 from navassist.settings import Settings
@@ -23,6 +24,7 @@ from navassist.vessel import SMALL_BOAT, Vessel
 
 # A lost frame or two changes nothing. After that the boat would be running into water that it has not seen.
 _STOP_WHEN_BLIND_S = 1.0
+_ON_BOW_RAD, _SAME_RANGE = 0.025, 0.95
 
 
 class Navigator:
@@ -58,6 +60,23 @@ class Navigator:
 
     def surroundings(self) -> Surroundings:
         return survey(self.memory, self._lookout.outline.radius_m)
+
+    def ahead(self, seen: Range | None) -> Range | None:
+        """The picture's range ahead, unless what it ends at is probably a reflection. Then that of the shore behind."""
+        if seen is None or self.scan is None or not self.motion.reckoned:
+            return seen
+        points = self.memory.points
+        local_m = (points.places_m - self.scan.camera_m) / self.scan.facing
+        on_bow = np.flatnonzero((np.abs(local_m.imag) < _ON_BOW_RAD * local_m.real) & ~self.memory.doubtful)
+        if not len(on_bow):
+            return seen
+        nearest = on_bow[local_m.real[on_bow].argmin()]
+        range_m, doubt_m = float(local_m[nearest].real), float(abs(points.doubts_m[nearest]))
+        if seen.value_m > _SAME_RANGE * range_m - doubt_m:
+            return seen
+        # The doubt is toward the camera, where a range is surer than it is away.
+        error = doubt_m / (range_m - doubt_m) / SIGMAS if doubt_m < range_m else math.inf
+        return Range(range_m, error * range_m) if error < self._settings.max_range_error else None
 
     def quay_hides_water(self) -> bool:
         """Whether the chosen quay is so near that any water which the picture seems to show is really its wall."""

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from navassist import Settings, Telemetry, Vessel
+from navassist.geometry.shore import Range
 from navassist.navigator import Navigator
 from ranged_loop import RAYS, pilotage, scan_of
 
@@ -67,3 +68,13 @@ def test_a_wall_that_rushes_up_between_few_frames_is_still_warned_of_without_tel
         said = pilotage(navigator, frame / 3, Telemetry(), scan_of((12 - 1.2 * frame) / RAYS.real))
     assert "shore_near" in {alert.id for alert in said.alerts}
     assert navigator.outlook.gap.value_m == pytest.approx(2.4, abs=0.1)
+
+
+@pytest.mark.parametrize(("closing_mps", "ahead_m"), [(1.5, 8 - 1.5 * 2.9), (0, 20 - 1.5 * 2.9)])
+def test_the_range_ahead_is_to_an_island_only_if_it_comes_nearer(closing_mps, ahead_m):
+    navigator = Navigator(Vessel.load("otter"), Settings(mode="monitor"))
+    for t_s in np.arange(0, 2.95, 0.1):
+        island_m = 8 - 1.5 * t_s if closing_mps else 4
+        scan = replace(scan_of((20 - 1.5 * t_s) / RAYS.real), islands=RAYS[AHEAD] / island_m)
+        pilotage(navigator, t_s, UNDER_WAY, scan)
+    assert navigator.ahead(Range(island_m, 0.1)).value_m == pytest.approx(ahead_m, rel=0.02)
