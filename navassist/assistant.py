@@ -116,7 +116,9 @@ class Assistant:
         look, channel = self.check_picture(frame), None
         if look.fault is None and not self.navigator.quay_hides_water():
             percept = self.perceive(frame)
-            self.waterline, self.shore = self.find_shore(percept)
+            self.waterline, self.shore = self.find_shore(
+                percept, out_of_step=look.repeated and telemetry.roll_deg is not None
+            )
             if self.waterline is not None:
                 channel = self.track_channel(percept)
         doubts = self._doubts(look, channel)
@@ -132,13 +134,15 @@ class Assistant:
     def perceive(self, frame: Frame) -> Percept:
         return self.perception(frame)
 
-    def find_shore(self, percept: Percept) -> tuple[Waterline | None, Shore | None]:
+    def find_shore(self, percept: Percept, *, out_of_step: bool = False) -> tuple[Waterline | None, Shore | None]:
         if self._finder is None or self._finder.shape != percept.water_logits.shape:
             self._finder = WaterlineFinder(self.frame_camera, percept.water_logits.shape)
         waterline = self._finder(percept.water_logits)
         if waterline.water_share < _NO_WATER_SHARE:
             return None, None
-        self._attitude.observe(waterline, self.frame_camera, percept.vanishing_point)
+        # A picture that stands still while the IMU rolls would pass for a knock to the camera.
+        if not out_of_step:
+            self._attitude.observe(waterline, self.frame_camera, percept.vanishing_point)
         if (pitch_rad := self._attitude.pitch_rad) is None or not self.camera.has_field_of_view:
             return waterline, None
         self.attitude = self._attitude.at_pitch(pitch_rad)

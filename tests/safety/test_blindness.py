@@ -81,3 +81,12 @@ def test_real_photos_and_voyages_are_not_blind(real_data):
         watch = PictureWatch()
         frames = (moment.frame for moment in open_voyage(real_data / "voyages" / name))
         assert {watch(frame.image, frame.t_s).fault for frame in frames} == {None}
+
+
+def test_a_picture_that_sticks_while_the_hull_rolls_is_no_knock_to_the_camera(moored):
+    assistant, raised = Assistant(rig(), "otter", perception=Shown(MASK)), set()
+    for index in range(16):
+        telemetry = Telemetry(pitch_deg=0.0, roll_deg=0.0 if index < 10 else 2.3 + 0.01 * index)
+        advice = assistant.step(Frame(moored[min(index, 9)], index / 10), telemetry)
+        raised |= {alert.id for alert in advice.alerts}
+    assert "camera_knocked" not in raised
