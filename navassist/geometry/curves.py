@@ -37,6 +37,8 @@ _PARALLEL_COST = 2.0
 _REFITS = 3
 _NEIGHBOURS = np.ones((1, 3), np.uint8)
 _VOTERS = 110
+# The first holds a curve straight.
+_RIDGES = np.array([np.diag([1e-12, 1e-12, 1e30]), np.eye(3) * 1e-12])
 _NEVER_SINGULAR = 1 + 1e-11 * np.eye(3)
 
 # Trial curves pass through fixed places along the waterline, so that a frame always gives the same answer.
@@ -83,7 +85,8 @@ def fit_curves(bearing_rad: Array, dip: Array, pixel_rad: float, height_m: float
     if len(usable) < MIN_POINTS:
         return []
     w, cos, sin = dip[usable], np.cos(bearing_rad[usable]), np.sin(bearing_rad[usable])
-    terms = np.array([cos, sin, 1 / w, w])
+    # The equation's terms, and then those of its gradient.
+    terms = np.array([cos, sin, inverse := 1 / w, w, sin, -cos, inverse * inverse])
     reach = _REACH_PX * pixel_rad + _REACH_SHARE * w
     seeds = _vote(terms, reach, height_m)
     if not len(seeds):
@@ -93,12 +96,13 @@ def fit_curves(bearing_rad: Array, dip: Array, pixel_rad: float, height_m: float
     miss, gradient = _residuals(seeds, terms)
     claims = miss * miss < reach * reach * gradient
     free = np.cumsum(claims, axis=0) - claims == 0
-    nearness = np.tile(free / (1 + (height_m / _HALF_WEIGHT_M / w) ** 2), (2, 1))
-    abc, normal, residual, cut = _refit(np.tile(seeds, (2, 1)), terms, nearness, reach, pixel_rad)
+    nearness = _twice(free / (1 + (height_m / _HALF_WEIGHT_M / w) ** 2))
+    residual = _twice(miss / np.sqrt(gradient))
+    abc, normal, residual, cut = _refit(residual, _twice(gradient), terms, nearness, reach, pixel_rad)
 
     count = len(seeds)
     on_curve = (np.abs(residual) < cut) & (nearness > 0)
-    tighter = np.tile(np.minimum(cut[:count], cut[count:]), (2, 1))
+    tighter = _twice(np.minimum(cut[:count], cut[count:]))
     cost = np.minimum(residual * residual, tighter * tighter) * nearness
     gentle = _gentle(abc, height_m)
     curves = []
@@ -115,16 +119,21 @@ def fit_curves(bearing_rad: Array, dip: Array, pixel_rad: float, height_m: float
                 sigma = math.hypot(sigma, min(abs(bent - straight) / 2, _MAX_SHAPE_DOUBT * bent) / max(evidence, 1))
             curves.append(Curve(tuple(abc[best].tolist()), tuple(abc[line, :2].tolist()), usable[on], sigma))
     lead = min(curves, key=lambda curve: curve.distance_sigma / curve.distance, default=None)
-    return [_alongside(lead, curve, terms[:, usable.searchsorted(curve.members)]) for curve in curves if lead]
+    return [_alongside(lead, curve, terms, usable) for curve in curves if lead]
 
 
-def _alongside(lead: Curve, curve: Curve, terms: Array) -> Curve:
+def _twice(rows: Array) -> Array:
+    return np.concatenate([rows, rows])
+
+
+def _alongside(lead: Curve, curve: Curve, terms: Array, usable: NDArray[np.intp]) -> Curve:
     """`curve` with the shape of `lead`, if that fits its points about as well as its own shape does.
 
     The inner bank of a bend shows too little of itself to be extended abeam, but the outer one shows the bend.
     """
     if curve.distance_sigma <= 2 * lead.distance_sigma:
         return curve
+    terms = terms[:, usable.searchsorted(curve.members)]
     # Scaling (a, b, c) gives every parallel line or concentric circle.
     lead_dip = lead.abc @ terms[:3]
     abc = np.array(lead.abc) * (lead_dip @ terms[3] / (lead_dip @ lead_dip))
@@ -140,11 +149,13 @@ def _alongside(lead: Curve, curve: Curve, terms: Array) -> Curve:
 
 def _residuals(abc: np.ndarray, terms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each curve and point, the equation's miss and its squared gradient. Miss / |gradient| is an angle."""
-    cos, sin, inverse, w = terms
-    miss = abc @ terms[:3] - w
-    along = abc[:, :2] @ np.array([sin, -cos])
-    across = abc[:, 2:] * (inverse * inverse) + 1
-    return miss, along * along + across * across + 1e-12
+    miss, along, across = abc @ terms[:3], abc[:, :2] @ terms[4:6], abc[:, 2:] @ terms[6:]
+    miss -= terms[3]
+    across += 1
+    across *= across
+    across += along * along
+    across += 1e-12
+    return miss, across
 
 
 def _gentle(abc: np.ndarray, height_m: float) -> np.ndarray:
@@ -156,7 +167,7 @@ def _gentle(abc: np.ndarray, height_m: float) -> np.ndarray:
 
 def _vote(terms: Array, reach: Array, height_m: float) -> Array:
     """The trial curves that, taken in turn, pass closest to most of the points that are left."""
-    (c0, c1, c2), (s0, s1, s2), (i0, i1, i2), (w0, w1, w2) = terms[:, (_TRIALS * terms.shape[1]).astype(np.intp)]
+    (c0, c1, c2), (s0, s1, s2), (i0, i1, i2), (w0, w1, w2) = terms[:4, (_TRIALS * terms.shape[1]).astype(np.intp)]
     # Cramer's rule, since a library solver stops at the first trial whose points coincide.
     k0, k1, k2 = c1 * s2 - c2 * s1, c2 * s0 - c0 * s2, c0 * s1 - c1 * s0
     with np.errstate(all="ignore"):
@@ -167,14 +178,15 @@ def _vote(terms: Array, reach: Array, height_m: float) -> Array:
 
     stride = math.ceil(terms.shape[1] / _VOTERS)
     miss, gradient = _residuals(trials.astype(np.float32), terms[:, ::stride].astype(np.float32))
-    off = miss * miss / (gradient * (reach[::stride] ** 2).astype(np.float32))
-    votes = 1 / (1 + 9 * off)
+    gradient *= (reach[::stride] ** 2).astype(np.float32)
+    miss *= miss
+    votes = gradient / (gradient + 9 * miss)
     handicap = np.where(trials[:, 2] == 0, 1.0, _ARC_HANDICAP)
     left = np.ones(votes.shape[1], np.float32)
     winners: list[np.intp] = []
     while len(trials) and len(winners) < MAX_CURVES:
         best = (votes @ left * handicap).argmax()
-        won = off[best] < 1
+        won = miss[best] < gradient[best]
         if left @ won * stride < MIN_POINTS:
             break
         winners.append(best)
@@ -182,17 +194,15 @@ def _vote(terms: Array, reach: Array, height_m: float) -> Array:
     return trials[winners]
 
 
-def _refit(abc: Array, terms: Array, nearness: Array, reach: Array, pixel_rad: float) -> tuple[Array, ...]:
-    """Reweighted least squares on all curves at once; the first half are held straight.
+def _refit(
+    residual: Array, gradient: Array, terms: Array, nearness: Array, reach: Array, pixel_rad: float
+) -> tuple[Array, ...]:
+    """Reweighted least squares on all curves at once, from their seeds' residuals; the first half are held straight.
 
     The cut for outliers shrinks to each curve's own scatter, so a clean edge is fitted as finely as it allows.
     """
-    products = (terms[:3, None] * terms).reshape(12, -1).T
-    ridge = np.tile(np.eye(3) * 1e-12, (len(abc), 1, 1))
-    ridge[: len(abc) // 2, 2, 2] = 1e30
-    cut = reach
-    miss, gradient = _residuals(abc, terms)
-    residual = miss / np.sqrt(gradient)
+    products = (terms[:3, None] * terms[:4]).reshape(12, -1).T
+    ridge, cut = _RIDGES.repeat(len(residual) // 2, axis=0), reach
     for _ in range(_REFITS):
         # A curve also crosses other things, at a point or two, and those must not lever it. So neighbours must agree.
         agreed = cv2.erode(np.maximum(1 - (residual / cut) ** 2, 0), _NEIGHBOURS)

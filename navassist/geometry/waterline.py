@@ -78,7 +78,7 @@ class WaterlineFinder:
         if not joined.all():
             # What stands in the water hides a share of the water behind it, even where a network shreds it. Litter
             # hides next to none, and a network is unsure of the specks that it finds in reflections.
-            far, sums = highest[columns], cv2.integral(water)
+            far, sums = highest[columns], cv2.integral(water[: above[-1] + 1])
             wet = sums[above + 1, columns + 1] - sums[above + 1, columns] - sums[far, columns + 1] + sums[far, columns]
             joined = wet <= (1 - _JOINED) * (above - far)
             inside = logits[above - (_HEIGHTS * (above - far)).astype(np.intp), columns]

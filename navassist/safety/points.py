@@ -48,7 +48,7 @@ class Points:
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> "Points":
-        parts = [part for part in parts if len(part)]
+        parts = [part for part in parts if part.places_m.size]
         if len(parts) < 2:
             return parts[0] if parts else NO_POINTS
         return cls(*(np.concatenate([getattr(part, name) for part in parts]) for name in cls.__slots__))

@@ -53,10 +53,11 @@ def follow_edge(old: Points, expected: Expected, heirs: NDArray[np.bool_], scan:
 
     def mean(links: NDArray[np.bool_], misses: Array) -> tuple[NDArray[np.bool_], Array, Array]:
         """For each ray: whether it has a link, how much nearer it is than its links, and their evidence."""
-        to, shares, evidence_s = rays[links], weights[links], np.zeros(count)
-        np.maximum.at(evidence_s, to, np.broadcast_to(old.evidence_s, links.shape)[links])
+        at = links.ravel().nonzero()[0]
+        to, shares, evidence_s = rays.take(at), weights.take(at), np.zeros(count)
+        np.maximum.at(evidence_s, to, old.evidence_s.take(at, mode="wrap"))
         total = np.bincount(to, shares, count)
-        return total > 0, np.bincount(to, shares * misses[links], count) / (total + 1e-9), evidence_s
+        return total > 0, np.bincount(to, shares * misses.take(at), count) / (total + 1e-9), evidence_s
 
     known, nearer_by, evidence_s = mean(same, misses)
     evidence_s = np.minimum(evidence_s + dt_s, MAX_EVIDENCE_S)

@@ -40,10 +40,20 @@ class Track:
         """How far the boat runs before it meets each place, or passes within `slack_m`. At rest, that is ahead."""
         if not self.under_way:
             return outline.runs_m(places_m, self.direction, slack_m)
-        local_m = (places_m - self._starts_m[:, None]) * self._bows.conj()[:, None]
-        runs_m = outline.runs_m(local_m, self.direction, slack_m)
+        room_m, near = np.full(len(places_m), math.inf), self._in_the_way(outline, places_m, slack_m)
+        local_m = (places_m[near] - self._starts_m[:, None]) * self._bows.conj()[:, None]
+        runs_m = outline.runs_m(local_m, self.direction, slack_m[near])
         runs_m[runs_m > self.speed_mps * _LEGS_S[:, None]] = math.inf
-        return (runs_m + self.speed_mps * np.array(_STARTS_S)[:, None]).min(axis=0)
+        room_m[near] = (runs_m + self.speed_mps * np.array(_STARTS_S)[:, None]).min(axis=0)
+        return room_m
+
+    def _in_the_way(self, outline: Outline, places_m: Places, slack_m: Array) -> np.ndarray | slice:
+        """Which places lie in a wedge that holds the whole track. Most do not, and that is quick to tell."""
+        if (turn_rad := abs(self.rate_rad_s) * _TURN_LASTS_S) > 1:
+            return slice(None)
+        local_m = places_m * self.direction.conjugate()
+        reach_m = 2 * (outline.radius_m + slack_m)
+        return (np.abs(local_m.imag) < math.tan(turn_rad) * np.maximum(local_m.real, 0) + reach_m).nonzero()[0]
 
     def places_m(self, until_s: float) -> Places:
         """The hull's centre at the start of each leg, and at a time in the last."""
