@@ -30,7 +30,7 @@ def sight(islands: Places, expected: Expected) -> tuple[NDArray[np.bool_], NDArr
     """
     beside = np.abs(np.angle(islands)[:, None] - expected.bearings) < _SAME_BEARING_RAD
     nearer = np.abs(islands)[:, None] - expected.dips
-    return beside & (np.abs(nearer) < expected.slack), (beside & (nearer > -expected.slack)).any(axis=0)
+    return beside & (np.abs(nearer) < expected.slack), np.logical_or.reduce(beside & (nearer > -expected.slack))
 
 
 def first_sightings(islands: Places, scan: Scan, motion: Motion, *, trusted: bool) -> Points:

@@ -62,7 +62,7 @@ def merged(old: Points, before: Seen, scan: Scan, motion: Motion) -> Seen:
     if len(standing):
         hits, covered = sight(standing, expected)
         hits &= ~edge.replaced
-        again, hidden = hits.any(axis=0), hidden | (covered & (old.evidence_s > STEADY_S))
+        again, hidden = np.logical_or.reduce(hits), hidden | (covered & (old.evidence_s > STEADY_S))
         new = first_sightings(standing[~hits.any(axis=1)], scan, motion, trusted=not len(old))
         islands = Points.joined([weigh(old, expected, standing, hits, scan, motion), new])
 
