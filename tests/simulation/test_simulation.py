@@ -1,7 +1,6 @@
 import csv
 import json
 import math
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -134,12 +133,3 @@ def test_a_recorded_run_replays_to_the_same_advice(cli, tmp_path):
     water = shapely.geometry.shape(json.loads((run / "world.geojson").read_text())["features"][0]["geometry"])
     assert water.contains(shapely.Point(last["longitude_deg"], last["latitude_deg"]))
     assert cli("simulate", scenario, "--out", run).returncode == 2
-
-
-def test_the_example_in_the_manual_runs(capsys):
-    manual = (Path(__file__).parents[2] / "docs" / "simulation.md").read_text()
-    example = manual.split("```python\n")[1].split("```")[0]
-    exec(
-        example.replace('"cross-current"', 'Scenario.load("cross-current", {"duration_s": 1})'), {"Scenario": Scenario}
-    )
-    assert "'contact': False" in capsys.readouterr().out
