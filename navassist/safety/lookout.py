@@ -100,6 +100,8 @@ class Lookout:
         threat_m = float(bounds_m.min(initial=math.inf, where=_alarming(points, quay)))
         raised += self._on_track(threat_m, track.speed_mps, settings)
         raised += self._near(float(gaps.least_m.min(initial=math.inf, where=_alarming(near, quay))), settings)
+        # A stop for what one frame shows would leave the boat at rest, where it can no longer put that to the test.
+        counted = ~memory.doubtful | (points.evidence_s >= CONFIRM_S)
         contact_s = float(estimates_m.min()) / track.speed_mps if track.under_way else math.inf
         return Outlook(
             gap=gap,
@@ -107,7 +109,7 @@ class Lookout:
             track=track if known_way else None,
             unseen=unseen,
             contact_s=contact_s if contact_s < _LONGEST_S else None,
-            room_m=min(float(bounds_m.min()), self._seen_m(memory, track)),
+            room_m=min(float(bounds_m.min(initial=math.inf, where=counted)), self._seen_m(memory, track)),
             threat_m=threat_m,
             alerts=tuple(raised),
         )

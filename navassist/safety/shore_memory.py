@@ -69,7 +69,7 @@ class ShoreMemory:
             if scan.blocked.any():
                 seen = replace(seen, edge=seen.edge[~scan.unranged])
             dt_s = motion.dt_s if len(old) else CONFIRM_S
-            self._too_near = self._unexplained(scan, seen.kept, dt_s, _runs_straight(motion))
+            self._too_near = self._unexplained(scan, seen, dt_s, _runs_straight(motion))
             for presumed, bank in zip(self._presumed, banks, strict=True):
                 presumed.look(bank, scan, self.water)
         self._seen, self._all_seen = seen, seen.joined()
@@ -93,13 +93,14 @@ class ShoreMemory:
             return points
         return points[self._outline.depths_m(points.places_m) < _OVERRUN_M + SIGMAS * points.drifts_m]
 
-    def _unexplained(self, scan: Scan, kept: Points, dt_s: float, running: bool) -> Points:
+    def _unexplained(self, scan: Scan, seen: Seen, dt_s: float, running: bool) -> Points:
         """What runs out of the bottom of the picture, and is not in memory, may be anywhere up to the camera."""
         blocked_s, self._blocked_s = self._blocked_s, 0.0
         if not scan.blocked.any():
             return NO_POINTS
         rays = scan.rays[scan.blocked] * scan.facing
-        local_m = kept.places_m[kept.evidence_s >= CONFIRM_S] - scan.camera_m
+        known = Points.joined([seen.islands, seen.kept])
+        local_m = known.places_m[known.evidence_s >= CONFIRM_S] - scan.camera_m
         local_m = local_m[np.abs(local_m) < 1.6 * scan.near_m, None] * rays.conj()
         unexplained = ~((np.abs(local_m.imag) < 0.3) & (local_m.real > -0.3)).any(axis=0)
         if not unexplained.any():
