@@ -18,6 +18,8 @@ MAX_POINTS = 300
 _SPACING_M, _SPACING_DOUBLES_M = 0.1, 2.5
 _ASTERN_M = 20.0
 _VAGUEST_M = 25.0
+# New shore must outlast a few lost or repeated frames, or in a video full of them it would never be confirmed.
+_SHORT_GAP_S = 0.35
 # What is lost from sight has at least this evidence, and what shows as water at most. So a second such frame in a
 # row takes it below STEADY_S.
 _PARTING_S = STEADY_S + 0.15
@@ -43,8 +45,10 @@ class Seen:
         return len(self.edge) + len(self.islands)
 
 
-def unsighted(old: Points, before: Seen, motion: Motion) -> Seen:
-    """After a frame with no scan. `old` is all of `before`, carried to this frame."""
+def unsighted(old: Points, before: Seen, motion: Motion, since_s: float) -> Seen:
+    """After a frame with no scan, `since_s` after the last with one. `old` is all of `before`, carried to now."""
+    if motion.reckoned and since_s < _SHORT_GAP_S:
+        return Seen(old[: len(before.edge)], old[len(before.edge) : before.in_picture], old[before.in_picture :])
     lasting = _lasts(old) & motion.reckoned
     return Seen(kept=_parted(old, (np.arange(len(old)) < before.in_picture) & lasting)[lasting])
 

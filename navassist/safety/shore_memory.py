@@ -39,7 +39,7 @@ class ShoreMemory:
         self._seen = Seen()
         self._all_seen = self._too_near = NO_POINTS
         self._presumed = PresumedBank(-1, astern_m), PresumedBank(1, astern_m)
-        self._blocked_s = 0.0
+        self._blocked_s = self._unsighted_s = 0.0
 
     @property
     def banks_presumed(self) -> tuple[bool, bool]:
@@ -60,8 +60,9 @@ class ShoreMemory:
         old = self._all_seen.carried(motion)
         for presumed in self._presumed:
             presumed.move(motion)
+        self._unsighted_s = self._unsighted_s + motion.dt_s if scan is None else 0.0
         if scan is None:
-            seen, self._too_near = unsighted(old, self._seen, motion), NO_POINTS
+            seen, self._too_near = unsighted(old, self._seen, motion, self._unsighted_s), NO_POINTS
         else:
             seen = merged(old, self._seen, scan, motion)
             self.water.add(scan, np.abs(seen.edge.places_m + seen.edge.doubts_m - scan.camera_m))

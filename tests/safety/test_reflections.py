@@ -78,3 +78,13 @@ def test_the_range_ahead_is_to_an_island_only_if_it_comes_nearer(closing_mps, ah
         scan = replace(scan_of((20 - 1.5 * t_s) / RAYS.real), islands=RAYS[AHEAD] / island_m)
         pilotage(navigator, t_s, UNDER_WAY, scan)
     assert navigator.ahead(Range(island_m, 0.1)).value_m == pytest.approx(ahead_m, rel=0.02)
+
+
+def test_a_new_post_is_warned_of_though_every_other_frame_is_lost():
+    def scan_at(t_s):
+        post_m = np.where(AHEAD & (t_s > 2), 14 - 1.5 * t_s, np.inf)
+        return None if round(10 * t_s) % 2 else scan_of(np.minimum(post_m, (60 - 1.5 * t_s) / RAYS.real))
+
+    for outlook in watch(scan_at, 7)[-2:]:
+        assert "collision" in {alert.id for alert in outlook.alerts}
+        assert outlook.gap.value_m == pytest.approx(3.7, abs=0.2)
