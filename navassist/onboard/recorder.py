@@ -24,7 +24,8 @@ from navassist.frame import Frame
 from navassist.onboard.bulletin import Bulletin, Output
 from navassist.onboard.watch import Report
 from navassist.voyages.recording import Recorder
-from navassist.voyages.run_folder import SEGMENTED_VERSION, SEGMENTS, Run, RunWriter, read_json, segment_folders
+from navassist.voyages.run_folder import SEGMENTED_VERSION, Run, RunWriter, read_json
+from navassist.voyages.run_lines import SEGMENTS, segment_folders
 from navassist.voyages.summary import Summary
 from navassist_models.errors import InputError
 

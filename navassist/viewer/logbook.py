@@ -15,7 +15,8 @@ from pydantic_core import from_json
 
 from navassist.advice import Advice, Status
 from navassist.chart import ChartFrame, ChartMemory
-from navassist.voyages.run_folder import Lines, Run
+from navassist.voyages.run_folder import Run
+from navassist.voyages.run_lines import Lines
 from navassist_models.errors import InputError
 
 Column = NDArray[np.float64]

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from navassist.viewer.canvas import Picture
 from navassist.viewer.logbook import Logbook
-from navassist.voyages.run_folder import SEGMENTS, Run
+from navassist.voyages.run_folder import Run
+from navassist.voyages.run_lines import SEGMENTS
 from navassist.voyages.sources import bag_files, open_voyage
 from navassist_models.errors import InputError
 from navassist_models.pictures import SUFFIXES, read_picture

@@ -2,12 +2,8 @@
 
 import json
 import math
-import re
-from bisect import bisect_right
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from importlib.metadata import version
-from itertools import islice
 from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, Self
@@ -18,6 +14,7 @@ from navassist.frame import Telemetry
 from navassist.geometry.camera import Camera
 from navassist.vessel import Vessel
 from navassist.voyages.chart_file import Chart, ChartWriter, JoinedChart
+from navassist.voyages.run_lines import JoinedLines, Lines, Segment, count_lines, holder, segment_folders
 from navassist.voyages.summary import Summary
 from navassist_models.errors import InputError
 from navassist_models.yaml_files import validate
@@ -28,11 +25,7 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 1
 SEGMENTED_VERSION = 2
-"""Of a recording, which holds numbered run folders in `SEGMENTS`, each with its `start_s`."""
-SEGMENTS = "segments"
-
-_SEGMENT_BYTES = 2**28
-_ADVICE_HEAD = re.compile(rb'\{"t_s": (\d+(?:\.\d+)?(?:e-\d+)?), "frame": (\d+)')
+"""Of a recording, which holds numbered run folders in `segments`, each with its `start_s`."""
 
 
 def require_unused(folder: Path) -> None:
@@ -104,73 +97,6 @@ class RunWriter:
         (self.folder / "summary.json").write_text(json.dumps(self.totals, indent=2) + "\n", encoding="utf-8")
 
 
-class Lines:
-    """A text file that only grows."""
-
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.count = self._end = 0
-
-    def new(self) -> Iterator[tuple[int, bytes]]:
-        """Each whole line that has not yet been given, with its offset."""
-        with self.path.open("rb") as file:
-            file.seek(self._end)
-            for line in file:
-                if not line.endswith(b"\n"):
-                    return
-                self._end, self.count = self._end + len(line), self.count + 1
-                yield self._end - len(line), line
-
-    def at(self, offset: int) -> bytes:
-        with self.path.open("rb") as file:
-            file.seek(offset)
-            return file.readline()
-
-    def damaged(self, number: int, error: Exception) -> InputError:
-        return InputError(f"{self.path}: line {number} is damaged ({error})")
-
-
-@dataclass(frozen=True, slots=True)
-class Segment:
-    """A run folder that is one stretch of a recording."""
-
-    folder: Path
-    first: int
-    """The index of its first frame in the whole."""
-    frames: int
-    start_s: float
-
-    def in_whole(self, line: bytes) -> bytes:
-        """A line of its advice, with the time and index that it has in the whole."""
-        if not (head := _ADVICE_HEAD.match(line)):
-            return line
-        t_s, frame = round(float(head[1]) + self.start_s, 6), int(head[2]) + self.first
-        return b'{"t_s": %r, "frame": %d' % (t_s, frame) + line[head.end() :]
-
-
-class _JoinedLines(Lines):
-    """The advice of segments, as it was when they were opened. An offset holds the segment's number too."""
-
-    def __init__(self, folder: Path, segments: list[Segment]) -> None:
-        super().__init__(folder / SEGMENTS)
-        self._segments = segments
-
-    def new(self) -> Iterator[tuple[int, bytes]]:
-        for number, segment in enumerate(self._segments):
-            lines = Lines(segment.folder / "advice.jsonl").new()
-            for offset, line in islice(lines, self.count - segment.first, segment.frames):
-                self.count += 1
-                yield number * _SEGMENT_BYTES + offset, segment.in_whole(line)
-
-    def at(self, offset: int) -> bytes:
-        segment = self._segments[offset // _SEGMENT_BYTES]
-        return segment.in_whole(Lines(segment.folder / "advice.jsonl").at(offset % _SEGMENT_BYTES))
-
-    def damaged(self, number: int, error: Exception) -> InputError:
-        segment = _holder(self._segments, number - 1)
-        return Lines(segment.folder / "advice.jsonl").damaged(number - segment.first, error)
-
-
 class Run:
     """A run folder, opened for reading. A recording's segments are read as one run, from the oldest that is kept."""
 
@@ -209,7 +135,7 @@ class Run:
         """Where that frame's picture is, if it has one."""
         if not self.segments:
             return frame_path(self.folder, index)
-        segment = _holder(self.segments, index)
+        segment = holder(self.segments, index)
         return frame_path(segment.folder, index - segment.first)
 
     def chart(self) -> Chart | JoinedChart:
@@ -220,7 +146,7 @@ class Run:
 
     def lines(self) -> Lines:
         """Each frame's advice, as JSON."""
-        return _JoinedLines(self.folder, self.segments) if self.segments else Lines(self.folder / "advice.jsonl")
+        return JoinedLines(self.folder, self.segments) if self.segments else Lines(self.folder / "advice.jsonl")
 
     def advice(self) -> Iterator[Advice]:
         """Each frame's advice, up to the last whole line."""
@@ -241,7 +167,7 @@ class Run:
         found: list[tuple[Path, int, dict[str, Any]]] = []
         for folder in reversed(segment_folders(self.folder)):
             # A kill or a power cut leaves these files uneven, or a segment half begun or half deleted.
-            frames = min(_count_lines(folder / "advice.jsonl"), _count_lines(folder / "telemetry.csv") - 1)
+            frames = min(count_lines(folder / "advice.jsonl"), count_lines(folder / "telemetry.csv") - 1)
             if frames < 1:
                 continue
             info = read_json(folder / "run.json")
@@ -263,20 +189,6 @@ def frame_path(folder: Path, index: int) -> Path:
     """The frame's JPEG where there is one, and otherwise its PNG."""
     jpeg = folder / "frames" / f"{index:06d}.jpg"
     return jpeg if jpeg.exists() else jpeg.with_suffix(".png")
-
-
-def segment_folders(recording: Path) -> list[Path]:
-    """Oldest first."""
-    numbered = (path for path in (recording / SEGMENTS).glob("*") if path.name.isascii() and path.name.isdigit())
-    return sorted(numbered, key=lambda path: int(path.name))
-
-
-def _count_lines(path: Path) -> int:
-    return path.read_bytes().count(b"\n") if path.exists() else 0
-
-
-def _holder(segments: list[Segment], index: int) -> Segment:
-    return segments[bisect_right(segments, index, key=lambda segment: segment.first) - 1]
 
 
 def read_json(path: Path) -> dict[str, Any]:

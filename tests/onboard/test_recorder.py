@@ -16,7 +16,8 @@ from navassist.onboard.sensors import Sensors
 from navassist.onboard.watch import Watch
 from navassist.perception.networks import load_networks
 from navassist.viewer import showing
-from navassist.voyages.run_folder import Run, segment_folders
+from navassist.voyages.run_folder import Run
+from navassist.voyages.run_lines import segment_folders
 from onboard.bridge import Clock
 
 
