@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from navassist.geometry.camera import Array
 from navassist.guidance.odometry import Places, Pose
-from navassist.safety.points import CONFIRM_S, SIGMAS
+from navassist.safety.points import SIGMAS
 from navassist.safety.water_map import CELL_M
 
 if TYPE_CHECKING:
@@ -102,7 +102,7 @@ def chart_frame(assistant: "Assistant") -> ChartFrame:
 def chart_memory(assistant: "Assistant") -> ChartMemory:
     points, water = assistant.navigator.memory.points, assistant.navigator.memory.water
     ranged = np.abs(points.doubts_m) < 0.6 * np.abs(points.places_m) + 1
-    points = points[ranged & ((points.evidence_s >= CONFIRM_S) | (points.evidence_s < 0))]
+    points = points[ranged & points.credited]
     drifts_m, presumed = SIGMAS * points.drifts_m, points.evidence_s < 0
     return ChartMemory(water.pose, points.places_m, points.doubts_m, drifts_m, presumed, water.free, water.corner_m)
 

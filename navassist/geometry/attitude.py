@@ -18,10 +18,10 @@ _POINTS = 80
 # Two lines are a reach, and not the corner of a basin, if they are this near to parallel or the network's point is
 # this near to where they meet.
 _MOST_CORNER_RAD, _NEAR_POINT_RAD = math.radians(40), math.radians(3)
-# Shores further apart than the first may well be a corner, and at the second they are as likely any angle as parallel.
-_WIDE_M, _LAKE_M = 24.0, 100.0
 # With no pitch to judge that by, their slopes must differ by this much, as those of a pond's far shore do not.
 _LEAST_PEAK = 0.15
+# Shores further apart than the first may well be a corner, and at the second they are as likely any angle as parallel.
+_WIDE_M, _LAKE_M = 24.0, 100.0
 _ROLL_PER_PITCH = 2.0
 _WAVE_MEMORY_S = 15.0
 _GATE_SIGMAS = 4.0

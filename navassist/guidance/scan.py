@@ -64,10 +64,6 @@ class Scan:
         """Where a ray is blocked by something that leaves no waterline in the picture at all."""
         return self.blocked & (self.ranges_m < 1.01 * self.near_m)
 
-    def least_ranges_m(self, sigmas: float, dips: Array, dip_sigmas: Array) -> Array:
-        """The ranges of dips, had they and the height erred by so many deviations. Finite even on the horizon."""
-        return self.height_m / (dips + sigmas * np.hypot(dip_sigmas, self.height_error * dips))
-
     def tilted(self, pitch_rad: float, roll_rad: float) -> Self:
         """The scan, had the camera been so much further down ahead and to starboard."""
         return replace(self, dips=self.dips + pitch_rad * self.rays.real + roll_rad * self.rays.imag)

@@ -12,7 +12,7 @@ from navassist.guidance.odometry import Odometry
 from navassist.onboard.bulletin import Bulletin
 from navassist.onboard.watch import Report
 from navassist.safety.points import SIGMAS
-from navassist.safety.surroundings import SECTOR_RAD, SECTORS
+from navassist.safety.surroundings import SECTOR_RAD, SECTOR_WAYS, SECTORS
 from navassist.vessel import SMALL_BOAT, Vessel
 
 LEAST_CM, MOST_CM = 10, 2000
@@ -21,7 +21,6 @@ CLEAR, UNKNOWN = MOST_CM + 1, 65535
 _AS_IT_IS_S = 0.15
 # Past this, the shore that is sent is so much nearer than the real one that the boat would back away from nothing.
 _MOST_DOUBT_M = 3.0
-_WAYS = np.exp(1j * SECTOR_RAD * np.arange(SECTORS))
 _ACROSS_A_SECTOR = np.exp(1j * SECTOR_RAD * np.linspace(-0.49, 0.49, 5))[:, None]
 
 
@@ -32,7 +31,7 @@ class Obstacles:
         self._vessel, self._telemetry_at = vessel or SMALL_BOAT, telemetry_at
         self._hull_m = np.zeros(SECTORS)
         if vessel:
-            rays = shapely.linestrings([[(0, 0), (way.real, way.imag)] for way in 1e3 * _WAYS])
+            rays = shapely.linestrings([[(0, 0), (way.real, way.imag)] for way in 1e3 * SECTOR_WAYS])
             self._hull_m = shapely.length(shapely.intersection(rays, shapely.Polygon(vessel.outline_m).convex_hull))
         self._last_shore: _CarriedShore | None = None
 
@@ -69,7 +68,7 @@ class _CarriedShore:
         cruise_mps = self._vessel.cruise_speed_mps
         if self._odometry is None:
             known = np.isfinite(self._shore_m)
-            self._places_m = (self._shore_m[known] * _WAYS[known] * _ACROSS_A_SECTOR).ravel()
+            self._places_m = (self._shore_m[known] * SECTOR_WAYS[known] * _ACROSS_A_SECTOR).ravel()
             self._odometry = Odometry(pivot_m=self._vessel.pivot_m)
             self._odometry.update(self.report.t_s, self.report.telemetry or Telemetry(), cruise_mps)
         motion = self._odometry.update(now_s, telemetry_at(now_s), cruise_mps)

@@ -37,12 +37,19 @@ class Points:
     def __getitem__(self, which: np.ndarray | slice) -> "Points":
         return Points(self.places_m[which], self.doubts_m[which], self.drifts_m[which], self.evidence_s[which])
 
+    @property
+    def credited(self) -> np.ndarray:
+        """Which are confirmed, or presumed."""
+        return (self.evidence_s >= CONFIRM_S) | (self.evidence_s < 0)
+
     @classmethod
     def on_rays(cls, scan: Scan, rays: Places, evidence_s: Array | float) -> Self:
         """What a scan shows, from rays whose lengths are their dips."""
         dips = np.abs(rays)
         along, ranges_m = rays * (scan.facing / dips), scan.height_m / dips
-        least_m = scan.least_ranges_m(SIGMAS, dips, np.interp(np.angle(rays), scan.bearings, scan.dip_sigmas))
+        dip_sigmas = np.interp(np.angle(rays), scan.bearings, scan.dip_sigmas)
+        # The error is one of dip, so the bound is finite even on the horizon.
+        least_m = scan.height_m / (dips + SIGMAS * np.hypot(dip_sigmas, scan.height_error * dips))
         zeros = np.zeros(len(rays))
         return cls(scan.camera_m + along * ranges_m, along * (least_m - ranges_m), zeros, zeros + evidence_s)
 

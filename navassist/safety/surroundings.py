@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from navassist.geometry.camera import Array
-from navassist.safety.points import CONFIRM_S, SIGMAS
+from navassist.safety.points import SIGMAS
 from navassist.safety.shore_memory import ShoreMemory
 
 SECTORS = 72
 SECTOR_RAD = math.tau / SECTORS
+SECTOR_WAYS = np.exp(1j * SECTOR_RAD * np.arange(SECTORS))
 _MARCH_M = np.arange(0.0, 24.0, 0.25)
 # Remembered points lie about this far apart, so each stands for that much shore.
 _POINT_RADIUS_M = 0.1
@@ -27,12 +28,11 @@ class Surroundings:
 
 
 def survey(memory: ShoreMemory, hull_radius_m: float) -> Surroundings:
-    points = memory.points
-    points = points[(points.evidence_s >= CONFIRM_S) | (points.evidence_s < 0)]
+    points = memory.points[memory.points.credited]
     places_m = np.concatenate([points.places_m, points.places_m + points.doubts_m])
     ranges_m = np.abs(places_m)
     least_m = np.maximum(ranges_m - SIGMAS * np.tile(points.drifts_m, 2), 0.0)
-    ways = np.exp(1j * SECTOR_RAD * np.arange(SECTORS))[:, None]
+    ways = SECTOR_WAYS[:, None]
     within = np.abs(np.angle(places_m / ways)) <= SECTOR_RAD / 2 + np.arctan2(_POINT_RADIUS_M, ranges_m)
     shore_m = np.where(within, least_m, math.inf).min(axis=1, initial=math.inf)
 
