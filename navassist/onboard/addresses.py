@@ -1,11 +1,11 @@
-"""Where a link leads, and how an address is shown without its password or token."""
+"""Where a link leads."""
 
 import re
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Literal, cast
 
 from navassist_models.errors import InputError
+from navassist_models.urls import shown
 
 Kind = Literal["tcp", "tcpin", "udpin", "udpout", "udpbcast", "serial"]
 
@@ -39,17 +39,3 @@ def parse_address(text: str, option: str, usual_baud: int = 115200) -> Address:
     if kind == "udp":
         kind = "udpout" if network[2] and host != _EVERY_INTERFACE else "udpin"
     return Address(cast(Kind, kind), host, int(network[4]))
-
-
-def shown(address: str) -> str:
-    """No more of a URL than its scheme, host and port: cameras take passwords in the path and the query too."""
-    scheme, separator, rest = address.partition("://")
-    if not separator and (not re.search("[@?=]", address) or Path(address[:1000]).exists()):
-        return address
-    if not separator or not scheme.isalnum():
-        return "..."
-    host, *beyond = re.split("[/?#;&]", rest, maxsplit=1)
-    # With an @ further on, what looks like the host may be the start of a password that holds a slash.
-    if "@" in "".join(beyond) or not re.fullmatch(r"(\[[\da-fA-F:]+\]|[\w.-]*)(:\d+)?", host.rpartition("@")[2]):
-        return f"{scheme}://..."
-    return f"{scheme}://{host.rpartition('@')[2]}" + "/..." * any(beyond)
