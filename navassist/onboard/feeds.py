@@ -12,18 +12,18 @@ from typing import Any
 import av
 import numpy as np
 from av.container import InputContainer
-from av.video.reformatter import VideoReformatter
 from numpy.typing import NDArray
 
 from navassist.frame import Telemetry
 from navassist.geometry.camera import Camera
-from navassist.onboard.addresses import shown
 from navassist.onboard.links import cause_of
 from navassist.onboard.timing import Backoff, SenderClock
+from navassist.voyages.decoding import Upright, open_input
 from navassist.voyages.sources import open_voyage
 from navassist.voyages.voyage import Voyage
 from navassist_models.errors import InputError
 from navassist_models.pictures import MAX_PIXELS
+from navassist_models.urls import shown
 
 Picture = NDArray[np.uint8]
 
@@ -118,8 +118,6 @@ class LiveFeed(Feed):
     def __init__(self, name: str, place: str, ways: list[dict[str, Any]], stale_s: float) -> None:
         super().__init__(name)
         self._place, self._ways, self._stale_s = place, ways, stale_s
-        self._reformatter = VideoReformatter()
-        self._jpeg_decoder = av.CodecContext.create("mjpeg", "r")
         # FFmpeg's log lines quote the URL, with its password.
         av.logging.set_level(None)
 
@@ -142,26 +140,26 @@ class LiveFeed(Feed):
     def _open(self) -> InputContainer:
         for way in self._ways[:-1]:
             try:
-                return av.open(self._place, "r", metadata_errors="replace", **way)
+                return open_input(self._place, **way)
             except ValueError:  # FFmpeg's errors for a format that it does not know, or the camera does not have.
                 continue
-        return av.open(self._place, "r", metadata_errors="replace", **self._ways[-1])
+        return open_input(self._place, **self._ways[-1])
 
     def _read(self, container: InputContainer) -> str:
         """Until the stream fails. Gives the reason."""
         if not container.streams.video or (stream := container.streams.video[0]).codec_context is None:
             return "it holds no video that can be decoded"
-        if stream.width * stream.height > MAX_PIXELS:
-            return f"{stream.width}x{stream.height} is over the limit of {MAX_PIXELS:,} pixels"
+        if (width := stream.codec_context.width) * (height := stream.codec_context.height) > MAX_PIXELS:
+            return f"{width}x{height} is over the limit of {MAX_PIXELS:,} pixels"
         # FFmpeg makes up times for the formats that have none.
         timed = av.format.Flags.no_timestamps not in av.format.Flags(container.format.flags)
         clock, opened_s = SenderClock(_CLOCK_SLACK), time.monotonic()
-        behind_s = None
+        unpack, behind_s = _Unpacker(stream), None
         for packet in container.demux(stream):
             self.stirred_s = now_s = time.monotonic()
             if self._stop.is_set() or not packet.size:
                 break
-            for sent_s, develop, jpeg in self._unpacked(packet):
+            for sent_s, develop, jpeg in unpack(packet):
                 t_s = clock.local_s(sent_s if timed else None, now_s)
                 behind_s = None if now_s - t_s <= self._stale_s else behind_s or now_s
                 if behind_s is None and now_s - opened_s > _SETTLING_S:
@@ -171,27 +169,34 @@ class LiveFeed(Feed):
                 return "the stream is behind its own timestamps; lower its size or rate"
         return "the stream ended"
 
-    def _unpacked(self, packet: av.Packet) -> list[tuple[float | None, Callable[[], Picture | None], bytes | None]]:
-        """The timestamp of each frame that a packet completes, how to get its picture, and its JPEG if it is one."""
-        if packet.stream.codec_context.name == "mjpeg":
+
+class _Unpacker:
+    """One connection's packets. A JPEG stands alone, so it is decoded only if its picture is asked for."""
+
+    def __init__(self, stream: av.VideoStream) -> None:
+        self._decoder, self._upright = stream.codec_context, Upright(stream)
+        self._jpeg_decoder = av.CodecContext.create("mjpeg", "r")
+
+    def __call__(self, packet: av.Packet) -> list[tuple[float | None, Callable[[], Picture | None], bytes | None]]:
+        """The timestamp of each frame that a packet completes, how to get its picture, and any JPEG of that picture."""
+        if self._decoder.name == "mjpeg":
             jpeg = bytes(packet)
             sent_s = float(packet.pts * packet.time_base) if packet.pts is not None and packet.time_base else None
-            return [(sent_s, partial(self._from_jpeg, jpeg), jpeg)]
+            return [(sent_s, partial(self._from_jpeg, jpeg), None if self._upright.stretches else jpeg)]
         try:
             frames = [frame for frame in packet.decode() if isinstance(frame, av.VideoFrame) and not frame.is_corrupt]
         except av.FFmpegError:
             return []
-        return [(frame.time, partial(self._from_frame, frame), None) for frame in frames]
+        self._upright.follow(self._decoder)
+        return [(frame.time, partial(self._upright, frame), None) for frame in frames]
 
     def _from_jpeg(self, jpeg: bytes) -> Picture | None:
         try:
             frames = self._jpeg_decoder.decode(av.Packet(jpeg))
         except av.FFmpegError:
             return None
-        return self._from_frame(frames[0]) if frames else None
-
-    def _from_frame(self, frame: av.VideoFrame) -> Picture:
-        return np.ascontiguousarray(self._reformatter.reformat(frame, format="bgr24", threads=1).to_ndarray(), np.uint8)
+        self._upright.follow(self._jpeg_decoder)
+        return self._upright(frames[0]) if frames else None
 
 
 def open_feed(source: str, camera: Camera, stale_s: float) -> Feed:

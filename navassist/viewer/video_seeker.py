@@ -10,7 +10,8 @@ from pathlib import Path
 import av
 
 from navassist.viewer.canvas import Picture
-from navassist.voyages.video import Upright, has_timestamps, open_container
+from navassist.voyages.decoding import Upright
+from navassist.voyages.video import has_timestamps, open_container
 
 # Decoding on for this long is about as quick as going back to a key frame.
 _READ_ON_S = 2.0
@@ -29,7 +30,6 @@ class VideoSeeker:
         self._recent: deque[av.VideoFrame] = deque(maxlen=_KEPT_FRAMES)
         self._count, self._needed_from_s = 0, -math.inf
         self._rewind()
-        self._upright = Upright(self._container)
         self._first_s = self._frame.time if self._frame and has_timestamps(self._container) else None
 
     def picture(self, index: int, t_s: float) -> Picture | None:
@@ -78,7 +78,9 @@ class VideoSeeker:
     def _rewind(self) -> None:
         self._held.close()
         self._container = self._held.enter_context(open_container(self._path))
-        self._container.streams.video[0].thread_type = "AUTO"
+        stream = self._container.streams.video[0]
+        stream.codec_context.thread_type = "AUTO"
+        self._upright = Upright(stream)
         self._count = -1
         self._start()
 
@@ -90,6 +92,7 @@ class VideoSeeker:
         self._frame, self._count = next(self._frames, None), self._count + 1
         if self._frame:
             self._recent.append(self._frame)
+            self._upright.follow(self._container.streams.video[0].codec_context)
 
     def _decode(self) -> Iterator[av.VideoFrame]:
         """Passes over what is damaged, and over early frames on which no other depends."""

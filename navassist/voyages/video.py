@@ -6,13 +6,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import av
-import cv2
-import numpy as np
 from av.container import InputContainer
-from av.video.reformatter import VideoReformatter
-from numpy.typing import NDArray
 
 from navassist.frame import Frame
+from navassist.voyages.decoding import Upright, open_input
 from navassist.voyages.voyage import ASSUMED_FPS, EARLIEST_UTC_S, Moment, Moments, Voyage, rate_note
 from navassist_models.errors import InputError
 from navassist_models.pictures import check_size
@@ -20,13 +17,12 @@ from navassist_models.pictures import check_size
 # FFmpeg would show a text file as a terminal's screen.
 _TEXT_FORMATS = {"tty", "bin", "xbin", "adf", "idf"}
 _HAND_SET = re.compile(r"gopro|\bdji|insta360|ambarella|novatek|sjcam|akaso|canon|nikon|olympus|\bXAVC", re.IGNORECASE)
-_TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
 
 
 def open_video(path: Path, fps: float | None) -> Voyage:
     with open_container(path) as container:
         stream = container.streams.video[0]
-        check_size(stream.width, stream.height, path)
+        check_size(stream.codec_context.width, stream.codec_context.height, path)
         has_times = has_timestamps(container)
         # An AVI runs at its header's rate even where its frames' order cannot be told from their stamps.
         stated_fps = stream.average_rate if container.format.name == "avi" else None
@@ -38,7 +34,7 @@ def open_video(path: Path, fps: float | None) -> Voyage:
     def read() -> Moments:
         first_s, t_s = None, 0.0
         with open_container(path) as container:
-            upright = Upright(container)
+            upright = Upright(video := container.streams.video[0])
             for index, (decoded, stamp_s) in enumerate(decode_frames(container, path, duration_s)):
                 if first_s is None and stamp_s is not None and has_times:
                     first_s = stamp_s - index * step_s
@@ -47,26 +43,11 @@ def open_video(path: Path, fps: float | None) -> Voyage:
                 if isinstance(decoded, str):
                     yield Moment(Frame(None, t_s, str(index)), problem=f"{path}: frame {index}: {decoded}")
                 else:
+                    upright.follow(video.codec_context)
                     yield Moment(Frame(upright(decoded), t_s, str(index)))
 
     notes = rate_note(fps, has_times=is_timed)
     return Voyage(read, duration_s, notes=notes, start_utc_s=start_utc_s, clock_is_set_by_hand=set_by_hand)
-
-
-class Upright:
-    """Makes a video's frames into pictures as a player would show them: turned by their tag, with square pixels."""
-
-    def __init__(self, container: InputContainer) -> None:
-        self._reformatter = VideoReformatter()
-        stretch = float(container.streams.video[0].sample_aspect_ratio or 1)
-        self._stretch = stretch if abs(stretch - 1) > 0.01 and 0.25 <= stretch <= 4 else 1.0
-
-    def __call__(self, frame: av.VideoFrame) -> NDArray[np.uint8]:
-        width = round(frame.width * self._stretch)
-        picture: np.ndarray = self._reformatter.reformat(frame, width, frame.height, "bgr24", threads=1).to_ndarray()
-        if turns := round(frame.rotation / 90) % 4:
-            picture = cv2.rotate(picture, _TURNS[turns])
-        return np.ascontiguousarray(picture, np.uint8)
 
 
 def has_timestamps(container: InputContainer) -> bool:
@@ -82,7 +63,8 @@ def _start_time(container: InputContainer, duration_s: float | None) -> tuple[fl
     # An iPhone's other time is when the file was last written, as by trimming it.
     stated = tags.get("com.apple.quicktime.creationdate") or tags.get("creation_time", "")
     try:
-        time = datetime.fromisoformat(stated)
+        # The FFmpeg of PyAV 19 joins the values of a repeated tag with semicolons. Earlier ones keep the last.
+        time = datetime.fromisoformat(stated.rpartition(";")[2])
         start_s = (time if time.tzinfo else time.replace(tzinfo=UTC)).timestamp()
     except ValueError:
         return None, False
@@ -99,7 +81,7 @@ def open_container(path: Path) -> InputContainer:
         raise InputError(f"{path}: the file is empty")
     try:
         # A playlist could otherwise make FFmpeg fetch from the network.
-        container = av.open(str(path.absolute()), options={"protocol_whitelist": "file"}, metadata_errors="replace")
+        container = open_input(str(path.absolute()), options={"protocol_whitelist": "file"})
     except av.FFmpegError as error:
         cause = error.strerror if isinstance(error, PermissionError) else f"damaged, or not a video ({error.strerror})"
         raise InputError(f"{path}: {cause}") from None

@@ -60,8 +60,8 @@ def filmed(tmp_path):
 
     def film(name="voyage.mp4", codec="libx264", uneven=False):
         with av.open(str(tmp_path / name), "w") as container:
-            stream = container.add_stream(codec, 10, options={"g": "12"})
-            stream.width, stream.height, stream.pix_fmt = 64, 48, "rgb8" if codec == "gif" else "yuv420p"
+            pixels = "rgb8" if codec == "gif" else "yuv420p"
+            stream = container.add_stream(codec, 10, options={"g": "12"}, width=64, height=48, pix_fmt=pixels)
             for index in range(60):
                 frame = av.VideoFrame.from_ndarray(np.full((48, 64, 3), 4 * index, np.uint8), "bgr24")
                 frame.pts = 30 + index + index // 7 * 3 if uneven else index
