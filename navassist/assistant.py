@@ -10,7 +10,7 @@ import numpy as np
 from navassist.advice import Advice, Alert, Mode, Status
 from navassist.frame import Frame, Telemetry
 from navassist.geometry.attitude import Attitude, AttitudeTracker
-from navassist.geometry.camera import Camera
+from navassist.geometry.camera import Camera, same_aspect
 from navassist.geometry.shore import Shore, measure_shore
 from navassist.geometry.waterline import Waterline, WaterlineFinder
 from navassist.guidance.channel import Channel, ChannelTracker
@@ -35,6 +35,7 @@ _NO_WATER_SHARE = 0.005
 _LITTLE_WATER_SHARE = 0.05
 # While degraded, only this share of the water that seems free is counted on for stopping.
 _DEGRADED_ROOM = 0.5
+_ASPECT_CHANGED = Alert("bad_mounting", "alarm", "Blind: the picture has changed its aspect")
 
 
 class Assistant:
@@ -76,6 +77,8 @@ class Assistant:
         """The camera in the pixels of the last picture."""
         self._berth_from_s = self.settings.berth_from_s
         self._finder: WaterlineFinder | None = None
+        self._first_size: tuple[int, ...] = ()
+        self._aspect_changed = False
         self._frames = 0
         self._first_s = self._last_s = 0.0
         self._forget()
@@ -113,7 +116,7 @@ class Assistant:
         frame = replace(frame, t_s=float(frame.t_s))
         telemetry = self._move_to(frame, _known(telemetry))
         self.waterline = self.shore = self.attitude = None
-        look, channel = self.check_picture(frame), None
+        look, channel = self.check_picture(replace(frame, image=None) if self._aspect_changed else frame), None
         if look.fault is None and not self.navigator.quay_hides_water():
             percept = self.perceive(frame)
             self.waterline, self.shore = self.find_shore(
@@ -215,6 +218,8 @@ class Assistant:
         stale = self._screen.stale + ["attitude"] * self._attitude.imu_failed
         doubts = [alerts.about(alerts.STALE_TELEMETRY, stale)] if stale else []
         doubts += [alerts.CAMERA_KNOCKED] * self._attitude.knocked
+        if self._aspect_changed:
+            return [_ASPECT_CHANGED, *doubts]
         if waterline is None or channel is None:
             explained = (look.fault is None or look.featureless) and self.navigator.wall_fills_view()
             return [alerts.WALL_FILLS_VIEW if explained else alerts.BLIND[look.fault or "no_water"], *doubts]
@@ -232,20 +237,15 @@ class Assistant:
         """Checks the frame, and brings the camera and the trackers to its size and time. Gives the sound telemetry."""
         if not math.isfinite(frame.t_s) or (self._frames and frame.t_s < self._last_s):
             raise InputError(f"frame {self._frames}: its time, {frame.t_s} s, does not follow {self._last_s} s")
-        if (image := frame.image) is not None:
-            if (
-                not isinstance(image, np.ndarray)
-                or image.dtype != np.uint8
-                or image.shape[2:] != (3,)
-                or not image.size
-            ):
-                raise InputError(f"frame {self._frames}: the picture must be rows x columns x 3 of uint8, in BGR order")
-            if (size := image.shape[1::-1]) != (self.frame_camera.width, self.frame_camera.height):
-                self.frame_camera, self._finder = self.camera.for_frame(*size), None
+        if (image := frame.image) is not None and (
+            not isinstance(image, np.ndarray) or image.dtype != np.uint8 or image.shape[2:] != (3,) or not image.size
+        ):
+            raise InputError(f"frame {self._frames}: the picture must be rows x columns x 3 of uint8, in BGR order")
         if not self._frames:
             self._first_s = frame.t_s
         elif frame.t_s - self._last_s >= FORGET_AFTER_S:
             self._forget()
+        self._aspect_changed = image is not None and not self._fit_camera(image.shape[1::-1])
         self._last_s = frame.t_s
         # Counted from the first frame, so that the advice does not depend on where a clock began.
         t_s = frame.t_s - self._first_s
@@ -258,7 +258,23 @@ class Assistant:
         self._channel.predict(t_s, usable.yaw_rate_dps)
         return telemetry
 
+    def _fit_camera(self, size: tuple[int, ...]) -> bool:
+        """Brings the camera to a picture's size, unless its field of view cannot be trusted there.
+
+        One that is given with no size holds for the first picture. Another aspect may be cropped or squeezed from that.
+        """
+        camera = self.frame_camera
+        if size != (camera.width, camera.height):
+            camera = self.camera.for_frame(*size)
+        self._first_size = self._first_size or size
+        if self.camera.width is None and camera.has_field_of_view and not same_aspect(size, self._first_size):
+            return False
+        if camera is not self.frame_camera:
+            self.frame_camera, self._finder = camera, None
+        return True
+
     def _forget(self) -> None:
+        self._first_size = ()
         self._attitude = AttitudeTracker(self.camera, self.settings)
         self._channel = ChannelTracker(self.settings)
         self._pictures, self._mist, self._screen = PictureWatch(), MistWatch(), TelemetryScreen()

@@ -1,15 +1,14 @@
-import gc
 import json
 import math
 import subprocess
 import sys
-import tracemalloc
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from canal import Canal, Shown, advise, rig, scenery
-from navassist import Advice, Assistant, Frame, InputError, Settings, Telemetry
+from navassist import Advice, Assistant, Camera, Frame, InputError, Settings, Telemetry
 from navassist.perception.percept import VanishingPoint
 from navassist.settings import load_settings
 
@@ -109,18 +108,29 @@ def test_a_wrong_frame_is_refused_and_does_no_harm(frame):
     assert assistant.step(scenery(rig(), 0.1)).port_m == pytest.approx(4, rel=0.03)
 
 
+def kept_bytes_a_frame(*words):
+    """In a process of its own, because tracemalloc also counts whatever threads other tests have left."""
+    script = Path(__file__).with_name("held_memory.py")
+    return float(subprocess.run([sys.executable, script, *words], check=True, capture_output=True).stdout)
+
+
 def test_the_step_keeps_nothing_from_frame_to_frame():
-    camera = rig(width=160, height=80, pitch_deg=None, latency_s=0.2)
-    assistant = Assistant(camera, perception=Shown(MASK[::4, ::4], VanishingPoint(80, 22, 1)))
-    held = []
-    tracemalloc.start()
-    for index in range(601):
-        assistant.step(scenery(camera, index / 10), Telemetry(pitch_deg=0.0, yaw_rate_dps=0.0))
-        if index in (300, 600):
-            gc.collect()
-            held.append(tracemalloc.get_traced_memory()[0])
-    tracemalloc.stop()
-    assert held[1] - held[0] < 20_000
+    assert kept_bytes_a_frame() < 16 < kept_bytes_a_frame("leak")
+
+
+def test_a_picture_that_changes_its_aspect_under_a_bare_field_of_view_is_blind():
+    shown = Shown(MASK)
+    assistant = Assistant(Camera(hfov_deg=72, height_m=1, pitch_deg=9), perception=shown)
+
+    def step(t_s, width, height):
+        return assistant.step(scenery(Camera(width=width, height=height), t_s))
+
+    first, scaled, squeezed, back = step(0, 640, 320), step(0.1, 320, 160), step(0.2, 640, 480), step(0.3, 640, 320)
+    assert [each.status for each in (first, scaled, squeezed, back)] == ["ok", "ok", "blind", "ok"]
+    assert [(alert.id, alert.priority) for alert in squeezed.alerts] == [("bad_mounting", "alarm")]
+    assert (squeezed.ahead_m, back.port_m) == (None, pytest.approx(first.port_m, rel=0.02))
+    # After so long a gap it is another voyage.
+    assert step(100, 640, 480).status != "blind"
 
 
 def test_set_overrides_the_file_which_overrides_the_recording(tmp_path):
