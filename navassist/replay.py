@@ -17,9 +17,10 @@ from navassist.settings import Settings
 from navassist.vessel import Vessel
 from navassist.voyages.camera_choice import USVINLAND
 from navassist.voyages.read_ahead import read_ahead
-from navassist.voyages.run_folder import RunWriter, require_unused
+from navassist.voyages.run_folder import RunWriter
 from navassist.voyages.voyage import Moments, Voyage
 from navassist_models.errors import InputError
+from navassist_models.outputs import require_unused
 
 _LISTED_PROBLEMS = 20
 

@@ -13,8 +13,8 @@ from navassist.calibration.finding import Finding, Found, Undetermined
 from navassist.calibration.lens import LENS_KEYS, Lens
 from navassist.calibration.mounting import KEYS, Mounting, find_mounting
 from navassist.geometry.camera import Camera
-from navassist.voyages.run_folder import require_unused
 from navassist_models.errors import InputError
+from navassist_models.outputs import require_unused
 from navassist_models.pictures import write_picture
 from navassist_models.yaml_files import validate
 

@@ -12,6 +12,7 @@ from navassist.perception.networks import has_torch, wants_cuda
 from navassist_models.cores import usable_cores
 from navassist_models.errors import InputError
 from navassist_models.extras import install_advice
+from navassist_models.outputs import require_unused
 
 if TYPE_CHECKING:
     import torch
@@ -58,6 +59,7 @@ def render_once(wanted: "LabelledSet") -> None:
 
     if not wanted.folder.exists():
         partial = wanted.folder.with_suffix(".partial")
+        require_unused(partial, but=("images", "masks", "vanishing_points.csv"))
         shutil.rmtree(partial, ignore_errors=True)
         with progress_bar("Rendering"):
             write_set(replace(wanted, folder=partial), usable_cores())

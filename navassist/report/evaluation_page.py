@@ -11,7 +11,19 @@ from xml.etree.ElementTree import Element
 import yaml
 
 from navassist.report.graphs import bar
-from navassist.report.markup import ERRORS, UNKNOWN, Content, badge, cards, number, section, table, tag, write_page
+from navassist.report.markup import (
+    ERRORS,
+    UNKNOWN,
+    Content,
+    badge,
+    cards,
+    number,
+    report_output,
+    section,
+    table,
+    tag,
+    write_page,
+)
 from navassist.viewer import theme
 from navassist_models.errors import InputError
 
@@ -24,10 +36,11 @@ _WEATHER_ORDER = {name: place for place, name in enumerate(("sunny", "cloudy", "
 _ERRORS = {key: f"{name}, {unit.strip()}" for key, (name, unit) in ERRORS.items()}
 
 
-def write_evaluation_report(folder: Path, shipped: Mapping[str, Path]) -> Path:
+def write_evaluation_report(folder: Path, shipped: Mapping[str, Path], force: bool | None = None) -> Path:
     """Writes the folder's report.html, and gives its path. `shipped` has the scenarios that go by their names."""
     if not (folder / "results.json").exists():
         raise InputError(f"{folder}: this evaluation has no results.json yet; the command that began it resumes it")
+    output = report_output(folder, force)
     try:
         results = json.loads((folder / "results.json").read_bytes())
         cases = {(case["variant"], case["scenario"]): case for case in results["scenarios"]}
@@ -49,7 +62,7 @@ def write_evaluation_report(folder: Path, shipped: Mapping[str, Path]) -> Path:
     except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
         raise InputError(f"{folder}: results.json or runs.jsonl is damaged ({error!r})") from None
     subtitle = "An evaluation in the simulator. None of its figures is from a real boat."
-    return write_page(folder, folder.resolve().name, subtitle, verdict, *sections)
+    return write_page(output, folder.resolve().name, subtitle, verdict, *sections)
 
 
 def repeat_command(case: Figures, seed: int, names: Mapping[str, str], out: str) -> str:

@@ -12,21 +12,39 @@ from navassist.advice import Advice
 from navassist.guidance.odometry import Places
 from navassist.viewer.logbook import PRIORITIES, Logbook
 from navassist.viewer.placing import pieces, positioned_track, shoreline
+from navassist_models.outputs import Output
 
 _NAMES = tuple(field.name for field in fields(Advice))
 _POINTS = ("vanishing_point_px", "raw_vanishing_point_px")
+_GEOJSON_OPENING = b'{"type": "FeatureCollection", "features": [{"type": "Feature", "properties": {"kind": "track"}'
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
 
-def write_csv(log: Logbook, path: Path) -> None:
+def export_outputs(log: Logbook, folder: Path, *, force: bool) -> tuple[Output, Output]:
+    """advice.csv and track.geojson. Only in the run's own folder is an earlier export sure to be of this same run."""
+    in_run = folder.resolve() == log.run.folder.resolve()
+    columns = {name.encode() for name in _cells(log.advice(0))}
+
+    def is_table(opening: bytes) -> bool:
+        """One from an earlier version has fewer columns. One with a column more is someone's work."""
+        return in_run and opening.startswith(b"t_s,frame,") and set(opening.splitlines()[0].split(b",")) <= columns
+
+    def is_chart(opening: bytes) -> bool:
+        return in_run and opening.startswith(_GEOJSON_OPENING)
+
+    table = Output(folder / "advice.csv", force, is_own=is_table)
+    return table, Output(folder / "track.geojson", force, is_own=is_chart)
+
+
+def write_csv(log: Logbook, output: Output) -> None:
     """A row a frame. An empty cell is unknown."""
-    with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
+    with output.writing() as draft, draft.open("w", encoding="utf-8", errors="replace", newline="") as file:
         rows = csv.writer(file)
         rows.writerow(_cells(log.advice(0)))
         rows.writerows(map(_inert, _cells(advice).values()) for advice in log.run.advice())
 
 
-def write_geojson(log: Logbook, path: Path) -> bool:
+def write_geojson(log: Logbook, output: Output) -> bool:
     """The track, the shoreline and the alerts. It writes nothing, and says so, for a run with no positions."""
     track = positioned_track(log)
     if track is None or (projection := track.projection) is None:
@@ -54,7 +72,8 @@ def write_geojson(log: Logbook, path: Path) -> bool:
         if np.isfinite(place_m := track.places_m[[each.first]]).all():
             words = {"id": each.id, "priority": each.priority, "text": each.text, "t_s": log.t_s(each.first)}
             features.append(feature("Point", coordinates(place_m)[0], kind="alert", **words))
-    path.write_text(json.dumps({"type": "FeatureCollection", "features": features}, allow_nan=False) + "\n")
+    with output.writing() as draft:
+        draft.write_text(json.dumps({"type": "FeatureCollection", "features": features}, allow_nan=False) + "\n")
     return True
 
 

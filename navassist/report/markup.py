@@ -6,6 +6,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, tostring
 
 from navassist.viewer import theme
+from navassist_models.outputs import Output
 
 Content = Element | str | None
 
@@ -17,6 +18,7 @@ ERRORS = {
     "cross_track_m": ("Cross-track", " m"),
 }
 """The name and unit of each error that the simulator measures."""
+_TITLE_END = " \N{EN DASH} navassist"
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _VARIABLES = {
     **{"bezel": theme.BEZEL, "panel": theme.PANEL, "raised": theme.RAISED, "rule": theme.RULE},
@@ -70,7 +72,13 @@ def number(value: float | None, decimals: int = 2, unit: str = "") -> str:
     return UNKNOWN if value is None else f"{round(value, decimals) + 0.0:,.{decimals}f}{unit}"
 
 
-def write_page(folder: Path, title: str, subtitle: str, verdict: Element | None, *contents: Content) -> Path:
+def report_output(folder: Path, force: bool | None = None) -> Output:
+    """The folder's report.html, which may take the place of an earlier report."""
+    title = f"{_TITLE_END}</title>".encode()
+    return Output(folder / "report.html", force, is_own=lambda opening: title in opening)
+
+
+def write_page(output: Output, title: str, subtitle: str, verdict: Element | None, *contents: Content) -> Path:
     variables = ";".join(f"--{name}:{colour}" for name, colour in _VARIABLES.items())
     style = f":root{{{variables}}}\n" + (resources.files(__package__) / "style.css").read_text(encoding="utf-8")
     head = tag(
@@ -79,12 +87,12 @@ def write_page(folder: Path, title: str, subtitle: str, verdict: Element | None,
         tag("meta", http_equiv="Content-Security-Policy", content=_POLICY),
         tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
         tag("link", rel="icon", href="data:,"),
-        tag("title", f"{title} \N{EN DASH} navassist"),
+        tag("title", title + _TITLE_END),
         tag("style", style),
     )
     heading = tag("header", tag("p", "navassist", class_="brand"), tag("h1", title, verdict), tag("p", subtitle))
     page = tag("html", head, tag("body", tag("main", heading, *contents)), lang="en")
     text = f"<!DOCTYPE html>\n{tostring(page, encoding='unicode', method='html')}\n"
-    path = folder / "report.html"
-    path.write_text(text, encoding="utf-8", errors="replace")
-    return path
+    with output.writing() as draft:
+        draft.write_text(text, encoding="utf-8", errors="replace")
+    return output.path

@@ -11,7 +11,19 @@ import cv2
 import numpy as np
 
 from navassist.report.graphs import status_strip, time_plot
-from navassist.report.markup import ERRORS, UNKNOWN, Content, badge, cards, number, section, table, tag, write_page
+from navassist.report.markup import (
+    ERRORS,
+    UNKNOWN,
+    Content,
+    badge,
+    cards,
+    number,
+    report_output,
+    section,
+    table,
+    tag,
+    write_page,
+)
 from navassist.report.track_map import track_map
 from navassist.viewer.camera_panel import draw_camera
 from navassist.viewer.canvas import Canvas
@@ -28,9 +40,10 @@ _VIEWS = 4
 _ERROR_PLOTS = ("cross_track", "bearing_error", "clearance_error")
 
 
-def write_run_report(folder: Path, source: Path | None = None) -> Path:
+def write_run_report(folder: Path, source: Path | None = None, force: bool | None = None) -> Path:
     """Writes the folder's report.html, and gives its path."""
     with Logbook(folder) as log, closing(Pictures(log, source)) as pictures:
+        output = report_output(folder, force)
         summary, track, plots = log.run.summary(), best_track(log), run_plots(log)
         try:
             verdict, headline, errors = _verdict(summary), _headline(log, summary), _errors(summary)
@@ -41,7 +54,7 @@ def write_run_report(folder: Path, source: Path | None = None) -> Path:
         advised = [time_plot(log, plot) for name, plot in plots.items() if name not in _ERROR_PLOTS]
         erring = [time_plot(log, plots[name]) for name in _ERROR_PLOTS if name in plots]
         return write_page(
-            folder,
+            output,
             log.name,
             log.origin if log.simulated else f"{log.origin}. It has no truth to measure errors against.",
             verdict,

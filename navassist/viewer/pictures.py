@@ -53,11 +53,11 @@ class Pictures:
             self._loading = self._worker.submit(self._load, index)
         return self._latest
 
-    def holds(self, path: Path) -> bool:
-        """Whether writing there would replace the source, or one of its frames."""
+    @property
+    def places(self) -> list[Path]:
+        """The files and folders that the pictures are read from."""
         is_run = (self.source / "run.json").exists()
-        places = [self.source / "frames", self.source / SEGMENTS] if is_run else [self.source]
-        return path.exists() and any(path.resolve().is_relative_to(place.resolve()) for place in places)
+        return [self.source / "frames", self.source / SEGMENTS] if is_run else [self.source]
 
     def close(self) -> None:
         self._worker.submit(self._held.close)

@@ -1,6 +1,6 @@
 """A run in a window, as a picture, or as a video."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -8,10 +8,11 @@ from navassist.viewer.logbook import Logbook
 from navassist.viewer.pictures import Pictures
 from navassist.viewer.screen import SIZE_PX, Screen
 from navassist_models.errors import InputError
-from navassist_models.pictures import SUFFIXES, write_picture
+from navassist_models.outputs import Output
+from navassist_models.pictures import write_picture
 
 VIDEO_RATE = 20
-_VIDEO_SUFFIXES = (".mp4", ".mkv", ".mov")
+VIDEO_SUFFIXES = (".mp4", ".mkv", ".mov")
 
 
 @contextmanager
@@ -32,25 +33,25 @@ def show(screen: Screen, pictures: Pictures, *, playing: bool = True) -> None:
             window.tick()
 
 
-def save_screenshot(screen: Screen, pictures: Pictures, path: Path) -> None:
-    _check(path, sorted(SUFFIXES), pictures)
-    write_picture(path, screen.draw(pictures.at(screen.player.index)))
+def save_screenshot(screen: Screen, pictures: Pictures, output: Output) -> None:
+    with output.writing() as draft:
+        write_picture(draft, screen.draw(pictures.at(screen.player.index)))
 
 
-def save_video(screen: Screen, pictures: Pictures, path: Path, keep_going: Callable[[], bool] = lambda: True) -> None:
+def save_video(screen: Screen, pictures: Pictures, output: Output, keep_going: Callable[[], bool]) -> None:
     """From the player's time to the run's end, or until `keep_going` says no. Either way the video is whole."""
     import av
 
-    _check(path, _VIDEO_SUFFIXES, pictures)
     player = screen.player
     player.playing = True
-    with path.open("wb") as file, av.open(file, "w") as container:
+    with output.writing() as draft, draft.open("wb") as file, av.open(file, "w") as container:
         stream = container.add_stream("libx264", VIDEO_RATE, options={"preset": "veryfast", "crf": "21"})
         assert isinstance(stream, av.VideoStream)
         # H.264 as players expect it has half as many colour samples each way, so it needs even sides.
-        stream.height, stream.width = (side // 2 * 2 for side in screen.canvas.pixels.shape[:2])
+        height, width = (side // 2 * 2 for side in screen.canvas.pixels.shape[:2])
+        stream.codec_context.height, stream.codec_context.width = height, width
         while True:
-            picture = screen.draw(pictures.at(player.index))[: stream.height, : stream.width]
+            picture = screen.draw(pictures.at(player.index))[:height, :width]
             container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "bgr24")))
             if player.at_end or not keep_going():
                 break
@@ -58,9 +59,8 @@ def save_video(screen: Screen, pictures: Pictures, path: Path, keep_going: Calla
         container.mux(stream.encode())
 
 
-def _check(path: Path, suffixes: Sequence[str], pictures: Pictures) -> None:
+def named_output(path: Path, suffixes: Collection[str], pictures: Pictures, *, force: bool) -> Output:
+    """The file that a user has named for a screenshot or a video."""
     if path.suffix.lower() not in suffixes:
-        raise InputError(f"{path}: the name must end in one of {', '.join(suffixes)}")
-    if pictures.holds(path):
-        raise InputError(f"{path}: the run's own pictures are there; choose another place")
-    path.parent.mkdir(parents=True, exist_ok=True)
+        raise InputError(f"{path}: the name must end in one of {', '.join(sorted(suffixes))}")
+    return Output(path, force, pictures.places)

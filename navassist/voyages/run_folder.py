@@ -17,6 +17,7 @@ from navassist.voyages.chart_file import Chart, ChartWriter, JoinedChart
 from navassist.voyages.run_lines import JoinedLines, Lines, Segment, count_lines, holder, segment_folders
 from navassist.voyages.summary import Summary
 from navassist_models.errors import InputError
+from navassist_models.outputs import require_unused
 from navassist_models.yaml_files import validate
 
 if TYPE_CHECKING:
@@ -26,12 +27,6 @@ if TYPE_CHECKING:
 FORMAT_VERSION = 1
 SEGMENTED_VERSION = 2
 """Of a recording, which holds numbered run folders in `segments`, each with its `start_s`."""
-
-
-def require_unused(folder: Path) -> None:
-    """Refuses a place that holds anything. Call it before slow work, so that the user hears at once."""
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise InputError(f"{folder}: already exists, and is never overwritten; choose another --out")
 
 
 class RunWriter:

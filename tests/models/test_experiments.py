@@ -2,6 +2,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+
+pytest.importorskip("torch")
+
 import torch
 
 from navassist_models.description import SHIPPED, VARIANTS, Description
@@ -52,6 +55,9 @@ def test_experiments_write_their_tables_and_resume(cli, tmp_path, monkeypatch):
     assert "usvinland/train: no such folder" in cli(*command).stderr
     for each in (plan.OWN, plan.TEST, *plan.REAL_EXTRAS["rs_unet"], *plan.REAL_EXTRAS["alexnet"]):
         write_photos(data / each.folder, ["H05_1"], 2)
+    (out / "rendered.partial").mkdir(parents=True)
+    (out / "rendered.partial/notes.txt").touch()
+    assert "rendered.partial: already exists" in cli(*command).stderr and (out / "rendered.partial/notes.txt").exists()
     write_photos(out / "rendered", ["canal-1-0", "park-1-1"], 2)
     monkeypatch.setattr(plan, "ROWS", [replace(row, seeds=2) for row in plan.ROWS if row.name == "r2"])
     assert "1 of 1: r2, seed 0" in cli(*command, "--seeds", 1).stdout
@@ -59,4 +65,7 @@ def test_experiments_write_their_tables_and_resume(cli, tmp_path, monkeypatch):
     assert "seed 1" in resumed and "seed 0" not in resumed
     tables = (out / "tables.md").read_text()
     assert "| R2, four convolutions | 2 |" in tables and "| R1, classic | 0 |" in tables and "rendered park" in tables
+    (out / "tables.md").write_text("My own tables")
+    assert "tables.md: already exists" in cli(*command).stderr and (out / "tables.md").read_text() == "My own tables"
+    (out / "tables.md").unlink()
     assert "another budget" in cli(*command, "--point-steps", 2).stderr

@@ -133,8 +133,8 @@ def test_an_uncalibrated_run_says_what_is_missing_and_survives_its_video(filmed,
     assert cli("view", run, "--screenshot", tmp_path / "found.png", "--at", 5, "--source", moved).returncode == 0
     lost, found = (read_picture(tmp_path / name)[150, 150] for name in ("lost.png", "found.png"))
     assert (tuple(lost), found.mean()) == (bgr(theme.PANEL), pytest.approx(200, abs=4))
-    refused = cli("view", run, "--video", moved, "--source", moved)
-    assert (refused.returncode, "own pictures" in refused.stderr, moved.stat().st_size > 0) == (2, True, True)
+    refused = cli("view", run, "--video", moved, "--source", moved, "--force")
+    assert (refused.returncode, "reads it" in refused.stderr, moved.stat().st_size > 0) == (2, True, True)
 
 
 def test_a_video_lasts_as_long_as_the_run(simulated, cli, tmp_path):

@@ -46,8 +46,8 @@ def detect(
     from navassist import detect as detecting
     from navassist.cli.progress_bar import tracked
     from navassist.perception.networks import load_networks
-    from navassist.voyages.run_folder import require_unused
     from navassist_models.errors import InputError
+    from navassist_models.outputs import require_unused
 
     require_unused(out)
     if pick:

@@ -1,5 +1,6 @@
 """`navassist evaluate`."""
 
+import re
 from pathlib import Path
 from typing import Annotated
 
@@ -7,6 +8,9 @@ import typer
 
 from navassist.cli.network_options import Device
 from navassist.cli.step_options import Lane, Mode, SettingsFile, SimulatedModels, VesselName
+
+_LOG_OPENING = b'{"variant": '
+_RESULTS_OPENING = re.compile(rb'{\s*"format_version": \d+,\s*"passed": |\Z')
 
 
 def evaluate(
@@ -34,12 +38,18 @@ def evaluate(
     """Measure the closed loop over scenarios and seeds. Exits 1 when a scenario's limits are not met."""
     from navassist.cli.progress_bar import progress_bar
     from navassist.report.evaluation_page import write_evaluation_report
+    from navassist.report.markup import report_output
+    from navassist_models.outputs import Output
     from navassist_sim.changes import option_changes
     from navassist_sim.evaluation import runner
     from navassist_sim.evaluation.plan import plan
     from navassist_sim.evaluation.tables import describe_results
     from navassist_sim.scenario import shipped
 
+    # These would be cut or replaced on resuming, so they must be an evaluation's own. The log may end anywhere.
+    Output(out / "runs.jsonl", is_own=lambda opening: _LOG_OPENING.startswith(opening[: len(_LOG_OPENING)]))
+    Output(out / "results.json", is_own=lambda opening: _RESULTS_OPENING.match(opening) is not None)
+    report_output(out)
     changes = option_changes(settings, vessel, mode, lane)
     cases = plan(scenarios or (), seeds, changes, assignments or (), compare=compare, models=models, device=device)
     try:

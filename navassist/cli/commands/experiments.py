@@ -25,10 +25,12 @@ def experiments(
 
     from navassist_models.experiments import plan
     from navassist_models.experiments.runner import Experiments
+    from navassist_models.outputs import Output
     from navassist_sim.labelled_sets import LabelledSet
 
     runs = Experiments(data, out, {"rs_unet": water_steps, "alexnet": point_steps}, where)
     runs.check(plan.ROWS)
+    Output(out / "tables.md", is_own=lambda opening: opening.startswith(b"# The papers' experiments\n"))
     render_once(LabelledSet(runs.rendered, RENDERED_FRAMES, seed=1, photos=data / plan.OWN.folder))
     planned = plan.trainings(plan.ROWS, seeds)
     tables = typer.format_filename(runs.write_tables(planned))

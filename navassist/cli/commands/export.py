@@ -5,25 +5,23 @@ from typing import Annotated
 
 import typer
 
+from navassist.cli.output_options import Force
+
 
 def export(
     run: Annotated[Path, typer.Argument(help="A run folder, from replay, simulate or demo.")],
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Where to write. By default, in the run.")] = None,
+    force: Force = False,
 ) -> None:
     """Write a run's advice as advice.csv and, if it has positions, its track and shoreline as track.geojson."""
-    from navassist.report.export import write_csv, write_geojson
+    from navassist.report.export import export_outputs, write_csv, write_geojson
     from navassist.viewer.logbook import Logbook
-    from navassist_models.errors import InputError
 
-    table, chart = ((out or run) / name for name in ("advice.csv", "track.geojson"))
-    # In the run's own folder, an earlier export can only be of this same run.
-    if out and out.resolve() != run.resolve() and (taken := [path for path in (table, chart) if path.exists()]):
-        raise InputError(f"{taken[0]}: already exists, and is never overwritten; choose another --out")
     with Logbook(run) as log:
-        table.parent.mkdir(parents=True, exist_ok=True)
+        table, chart = export_outputs(log, out or run, force=force)
         write_csv(log, table)
-        typer.echo(f"Wrote {typer.format_filename(table)}")
+        typer.echo(f"Wrote {typer.format_filename(table.path)}")
         if write_geojson(log, chart):
-            typer.echo(f"Wrote {typer.format_filename(chart)}")
+            typer.echo(f"Wrote {typer.format_filename(chart.path)}")
         else:
             typer.echo("No GeoJSON: this run has no positions. Replay it with --telemetry.")

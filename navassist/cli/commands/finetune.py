@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from navassist_models.finetuning.split import Split
 
 REHEARSAL_FRAMES, ELSEWHERE_FRAMES = 300, 100
+_WORK = ("rehearsal", "elsewhere", "*.checkpoint.safetensors", "*.partial", ".navassist-*")
 _FIGURES = {
     "edge_error_px": "Edge error, px",
     "miou": "mIoU",
@@ -91,11 +92,11 @@ def finetune(
 
     from navassist.cli.progress_bar import tracked
     from navassist.cli.training import render_once, train_to_the_end, training_device
-    from navassist.finetune import Finetuning
+    from navassist.finetune import REJECTED, REPORT, Finetuning
     from navassist.perception.networks import weights_files
-    from navassist.voyages.run_folder import require_unused
     from navassist_models.finetuning.checks import check_labels, labelled_photos
     from navassist_models.finetuning.split import split
+    from navassist_models.outputs import require_unused
     from navassist_sim.labelled_sets import LabelledSet
 
     start = weights_files(models)
@@ -104,6 +105,10 @@ def finetune(
     run = Finetuning(models, split(photos, hold_out or ()), out, hfov, ignore_border)
     if not run.work.is_dir():
         require_unused(out)
+    # At the end the work folder is deleted, and the results are written beside it.
+    require_unused(run.work, but=(*_WORK, *(path.name for path in start)))
+    for name in (REPORT, REJECTED, *(path.name for path in start)):
+        require_unused(out / name)
     where = training_device(device, "fine-tune")
 
     from navassist_models.finetuning.tuning import Budget, tuners

@@ -70,9 +70,9 @@ def replay(
     from navassist.settings import load_settings
     from navassist.vessel import Vessel
     from navassist.voyages.camera_choice import choose_camera
-    from navassist.voyages.run_folder import require_unused
     from navassist.voyages.sources import open_voyage
     from navassist.voyages.summary import describe
+    from navassist_models.outputs import require_unused
 
     require_unused(out)
     with_options = partial(

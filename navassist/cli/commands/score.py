@@ -8,6 +8,7 @@ import typer
 
 from navassist.cli.label_options import IgnoreBorder, LensHfov, Water
 from navassist.cli.network_options import Device, Models
+from navassist.cli.output_options import Force
 
 _WATER_COLUMNS = {
     "photos": "Photos",
@@ -33,9 +34,7 @@ _MAX_LISTED = 40
 
 def _cached_sheet() -> Path:
     """The user's own file, which the next call replaces."""
-    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "navassist")
-    folder.mkdir(parents=True, exist_ok=True)
-    return folder / "worst.jpg"
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "navassist", "worst.jpg")
 
 
 def _print_tables(scores: dict[str, Any]) -> None:
@@ -88,6 +87,7 @@ def score(
     ignore_border: IgnoreBorder = 0,
     models: Models = "fast",
     device: Device = "auto",
+    force: Force = False,
 ) -> None:
     """Measure the networks on labelled photos."""
     import json
@@ -96,6 +96,7 @@ def score(
     from navassist.perception.networks import load_networks
     from navassist_models.errors import InputError
     from navassist_models.labelled import list_photos
+    from navassist_models.outputs import Output
     from navassist_models.pictures import SUFFIXES, write_picture
     from navassist_models.scoring.measures import measure, report
     from navassist_models.scoring.sheet import worst_sheet
@@ -107,6 +108,8 @@ def score(
         raise InputError(f"{dataset}: no recording named {', '.join(sorted(absent))}")
     if sheet and sheet.suffix.lower() not in SUFFIXES:
         raise InputError(f"--sheet {sheet}: the name must end in .jpg or .png")
+    read = [path for photo in photos for path in (photo.path, photo.mask_path) if path]
+    output = Output(sheet or _cached_sheet(), force or not sheet, read)
     photos = [photo for photo in photos if not recording or photo.recording in recording]
     networks = load_networks(models, device)
     measured = [
@@ -115,9 +118,9 @@ def score(
     ]
     if water and photos[0].mask_path and not any(m.confusion is not None and m.confusion[1].any() for m in measured):
         raise InputError(photos[0].no_water())
-    sheet = sheet or _cached_sheet()
-    write_picture(sheet, worst_sheet(measured, networks.predict))
-    scores = {"dataset": str(dataset), "models": networks.hashes, "sheet": str(sheet)}
+    with output.writing() as draft:
+        write_picture(draft, worst_sheet(measured, networks.predict))
+    scores = {"dataset": str(dataset), "models": networks.hashes, "sheet": str(output.path)}
     scores |= report(measured, networks.recordings)
     if as_json:
         typer.echo(json.dumps(scores, indent=2))

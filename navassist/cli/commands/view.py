@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from navassist.cli.output_options import Force
+
 _LARGEST_PX = (7680, 4320)
 
 
@@ -19,6 +21,7 @@ def view(
     size: Annotated[str, typer.Option(metavar="WxH", help="In pixels.")] = "1280x720",
     north_up: Annotated[bool, typer.Option("--north-up", help="Start with north up, not the course.")] = False,
     source: Annotated[Path | None, typer.Option(metavar="PATH", help="The video or frames, if they moved.")] = None,
+    force: Force = False,
 ) -> None:
     """Show a run on a chart, with its camera, read-outs and timeline."""
     from navassist.cli.interrupts import deferred_interrupts
@@ -26,6 +29,7 @@ def view(
     from navassist.viewer import showing
     from navassist.viewer.screen import LEAST_SIZE_PX
     from navassist_models.errors import InputError
+    from navassist_models.pictures import SUFFIXES
 
     sides = re.fullmatch(r"(\d{1,9})x(\d{1,9})", size.lower())
     size_px = (int(sides[1]), int(sides[2])) if sides else (0, 0)
@@ -39,21 +43,26 @@ def view(
         # A run of so many seconds has its last frame a little before them.
         if at is not None and not 0 <= at <= end_s + 1:
             raise InputError(f"--at: {at:g} s is outside {run}, which lasts {end_s:.1f} s")
+        still = screenshot and showing.named_output(screenshot, SUFFIXES, pictures, force=force)
+        film = video and showing.named_output(video, showing.VIDEO_SUFFIXES, pictures, force=force)
         screen.chart.viewport.north_up = north_up
-        if screenshot:
+        if still:
             player.go_to(len(screen.log) // 2 if at is None else screen.log.index_at(at))
-            showing.save_screenshot(screen, pictures, screenshot)
-            typer.echo(f"Wrote {typer.format_filename(screenshot)}")
+            showing.save_screenshot(screen, pictures, still)
+            typer.echo(f"Wrote {typer.format_filename(still.path)}")
         player.seek(at or 0.0)
-        if video:
+        if film:
             with deferred_interrupts() as interrupts, progress_bar("Filming") as show:
 
                 def keep_going() -> bool:
                     show(player.t_s, end_s)
+                    if interrupts and film.path.exists():
+                        typer.echo(f"Interrupted, so {typer.format_filename(film.path)} is as it was.", err=True)
+                        raise typer.Exit(128 + interrupts[0])
                     return not interrupts
 
-                showing.save_video(screen, pictures, video, keep_going)
-            typer.echo(f"Wrote {typer.format_filename(video)}")
+                showing.save_video(screen, pictures, film, keep_going)
+            typer.echo(f"Wrote {typer.format_filename(film.path)}")
             if interrupts:
                 raise typer.Exit(128 + interrupts[0])
         if not (screenshot or video):
