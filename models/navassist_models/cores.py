@@ -1,8 +1,8 @@
 """How much of the machine this process has."""
 
-import os
+import cv2
 
 
 def usable_cores() -> int:
-    """How many cores this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """How many cores this process may use, by its affinity and by its container's CPU quota (cgroup v1 or v2)."""
+    return cv2.getNumberOfCPUs()
