@@ -1,5 +1,6 @@
 """The last few seconds of telemetry, from any link, at a frame's time."""
 
+import statistics
 import threading
 from collections import defaultdict, deque
 
@@ -7,13 +8,15 @@ import pyproj
 
 from navassist.frame import Telemetry
 from navassist.onboard.timing import SenderClock
-from navassist.telemetry.log import between
+from navassist.telemetry.log import between, longest_gap_s
 from navassist.telemetry.reading import Instruments, Reading
 
 _EARTH = pyproj.Geod(ellps="WGS84")
 _SAMPLES = 256
 # How long a reading stands for the present. Waves soon change the attitude, and many receivers give a fix a second.
 _KEEPS_S, _SHORTER_S = 1.5, {"pitch_deg": 0.25, "roll_deg": 0.25, "yaw_rate_dps": 0.6}
+# A slower instrument's reading stands until its next is overdue, going by its last few intervals.
+_OVERDUE_RATIO, _INTERVALS = 1.5, 5
 _LONGEST_TREND_S = 0.15
 _CLOCK_SLACK, _CLOCK_DISORDER_S = 0.05, 2.0
 
@@ -44,12 +47,13 @@ class Sensors:
         ages_s: dict[str, float] = {}
         with self._lock:
             nearest = {name: _nearest_two(series, t_s) for name, series in self._series.items() if series}
+            keeps_s = {name: _keeps_s(name, self._series[name]) for name in nearest}
         for name, ((before_s, before), (last_s, last)) in nearest.items():
             age_s = t_s - last_s
             if age_s < 0:
                 value = between(name, (before_s, before), (last_s, last), t_s) if before_s <= t_s else None
                 values |= {} if value is None else {name: value}
-            elif age_s <= _SHORTER_S.get(name, _KEEPS_S):
+            elif age_s <= keeps_s[name]:
                 values[name], ages_s[name] = last, age_s
                 if name in ("pitch_deg", "roll_deg") and 0 < last_s - before_s < _LONGEST_TREND_S:
                     values[name] += (last - before) * min(age_s / (last_s - before_s), 1.0)
@@ -61,6 +65,13 @@ class Sensors:
             place = _EARTH.fwd(values["longitude_deg"], values["latitude_deg"], *way)
             values["longitude_deg"], values["latitude_deg"] = place[:2]
         return Telemetry(**values)
+
+
+def _keeps_s(name: str, series: deque[tuple[float, float]]) -> float:
+    intervals_s = [series[-back][0] - series[-back - 1][0] for back in range(1, min(len(series), _INTERVALS + 1))]
+    usual_s = statistics.median_low(intervals_s or [0.0])
+    paced_s = min(_OVERDUE_RATIO * usual_s, longest_gap_s(name)) if usual_s <= longest_gap_s(name) else 0.0
+    return max(_SHORTER_S.get(name, _KEEPS_S), paced_s)
 
 
 def _nearest_two(series: deque[tuple[float, float]], t_s: float) -> tuple[tuple[float, float], tuple[float, float]]:

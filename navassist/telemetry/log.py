@@ -25,10 +25,15 @@ _WRAPS_FROM_DEG = {"heading_deg": 0.0, "course_deg": 0.0, "longitude_deg": -180.
 _SAME_TIME_S = 1e-3
 
 
+def longest_gap_s(name: str) -> float:
+    """Between two samples of a field. Across a longer one it is unknown."""
+    return _SHORTER_GAP_S.get(name, MAX_GAP_S)
+
+
 def between(name: str, before: tuple[float, float], after: tuple[float, float], t_s: float) -> float | None:
     """A field's value between two samples of (time, value). Angles go the short way round, and a gap is unknown."""
     span_s, change = after[0] - before[0], after[1] - before[1]
-    if span_s > _SHORTER_GAP_S.get(name, MAX_GAP_S) + _SAME_TIME_S:
+    if span_s > longest_gap_s(name) + _SAME_TIME_S:
         return None
     share = (t_s - before[0]) / span_s if span_s else 1.0
     if (lowest := _WRAPS_FROM_DEG.get(name)) is None:

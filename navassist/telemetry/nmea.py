@@ -20,6 +20,7 @@ _SENTENCE = re.compile(
 # Modes and qualities that are no measurement: none, estimated by dead reckoning, typed in, or from a simulator.
 _VOID_MODES, _VOID_QUALITIES = ("N", "E", "M", "S", "V"), ("", "0", "6", "7", "8")
 _TRANSDUCERS = {"PTCH": "pitch_deg", "PITCH": "pitch_deg", "TRIM": "pitch_deg", "ROLL": "roll_deg", "HEEL": "roll_deg"}
+_PYPILOT_NUMBER = re.compile(r"-?\d+\.\d{3}")
 _HEADING_RANKS = {"HDT": 0, "THS": 0, "SHR": 0, "HDG": 1, "HDM": 2, "VHW": 3}
 
 Fields = list[str]
@@ -28,7 +29,7 @@ Fields = list[str]
 class NmeaDecoder:
     """One link's or log's sentences, in the order in which they came.
 
-    A magnetic heading is made true by `variation_deg` (east positive), else by the variation that HDG or RMC last
+    A magnetic heading is made true by `variation_deg` (east positive), else by the variation that HDG or RMC has
     stated, and is otherwise withheld. A reading's `clock_s` is UTC, in seconds from the midnight before the first.
     """
 
@@ -41,6 +42,8 @@ class NmeaDecoder:
         """Added to `clock_s`, gives Unix time. None until a sentence has given the date."""
         self._given_variation_deg = variation_deg
         self._stated_variation_deg: float | None = None
+        self._variation_trust = (False, False)
+        self._pypilot = False
         self._instruments = Instruments()
         self._checksummed: set[tuple[bytes, bytes]] = set()
         self._clock_s: float | None = None
@@ -64,7 +67,7 @@ class NmeaDecoder:
 
     @property
     def variation_deg(self) -> float | None:
-        """The one given, or else the last that was stated."""
+        """The one given, or else the best that was stated."""
         return self._stated_variation_deg if self._given_variation_deg is None else self._given_variation_deg
 
     def decode(self, line: bytes, received_s: float | None = None) -> Reading | None:
@@ -96,7 +99,7 @@ class NmeaDecoder:
         if f[1] != "A" or f[11] in _VOID_MODES:
             return Reading({}, self._time(f[0]))
         values = self._position(talker, f[2:6]) | self._velocity((talker, "RMC"), 1, _knots(f[6]), f[7])
-        self._note_variation(f[9], f[10])
+        self._note_variation(f[9], f[10], of_compass=False)
         # GPS began in 1980.
         date = f[8] and ((int(f[8][4:]) - 80) % 100 + 1980, int(f[8][2:4]), int(f[8][:2]))
         return Reading(values, self._time(f[0], date or None))
@@ -130,7 +133,7 @@ class NmeaDecoder:
         return Reading(self._heading(talker, "THS", _number(f[0]) if f[1] == "A" else None))
 
     def _hdg(self, talker: bytes, f: Fields) -> Reading:
-        self._note_variation(f[3], f[4])
+        self._note_variation(f[3], f[4], of_compass=True)
         return Reading(self._heading(talker, "HDG", self._made_true(f[0], _eastward(f[1], f[2]) or 0.0)))
 
     def _hdm(self, talker: bytes, f: Fields) -> Reading:
@@ -142,12 +145,15 @@ class NmeaDecoder:
         return Reading(self._heading(talker, "VHW", true_deg))
 
     def _rot(self, talker: bytes, f: Fields) -> Reading:
-        rate_dps = float(f[0]) / 60 if f[0] and f[1] == "A" else None
+        # The standard says degrees a minute, as other autopilots that are also named AP may. pypilot's are a second.
+        by_pypilot = talker == b"AP" and (self._pypilot or _PYPILOT_NUMBER.fullmatch(f[0]))
+        rate_dps = float(f[0]) / (1 if by_pypilot else 60) if f[0] and f[1] == "A" else None
         return Reading(self._instruments.take(talker, 0, self._now_s, yaw_rate_dps=rate_dps))
 
     def _xdr(self, talker: bytes, f: Fields) -> Reading:
         # Found by name, because some plotters put a field too many among the groups of four.
         angles = {}
+        self._pypilot |= talker == b"AP" and f[3] in ("PTCH", "ROLL") and not f[4]
         for kind, value, unit, name in zip(f, f[1:], f[2:], f[3:], strict=False):
             if kind == "A" and unit == "D" and name.upper() in _TRANSDUCERS:
                 # Navico's plotters write -1.3 as "-1.-3", and -0.3 as "0.-3".
@@ -173,9 +179,11 @@ class NmeaDecoder:
     def _heading(self, talker: bytes, kind: str, true_deg: float | None) -> dict[str, float]:
         return self._instruments.take((talker, kind), _HEADING_RANKS[kind], self._now_s, heading_deg=true_deg)
 
-    def _note_variation(self, size: str, side: str) -> None:
-        if (variation_deg := _eastward(size, side)) is not None:
-            self._stated_variation_deg = variation_deg
+    def _note_variation(self, size: str, side: str, *, of_compass: bool) -> None:
+        """Many instruments that do not know it state zero, so any other wins over that; and a compass over a GPS."""
+        variation_deg = _eastward(size, side)
+        if variation_deg is not None and (trust := (variation_deg != 0, of_compass)) >= self._variation_trust:
+            self._stated_variation_deg, self._variation_trust = variation_deg, trust
 
     def _made_true(self, magnetic: str, deviation_deg: float = 0.0) -> float | None:
         if not magnetic or not 0 <= float(magnetic) <= 360:

@@ -53,6 +53,13 @@ def log_of(tmp_path):
         (["IIVHW,,T,50,M,6.1,N,11.3,K"], {}),
         (["TIROT,-120,A"], {"yaw_rate_dps": -2}),
         (["TIROT,-120,V"], {}),
+        (["APROT,-2.500,A"], {"yaw_rate_dps": -2.5}),
+        (["APXDR,A,1.000,D,PTCH", "APROT,-2.5,A"], {"yaw_rate_dps": -2.5}),
+        (["APROT,-120.0,A"], {"yaw_rate_dps": -2}),
+        (["HCHDG,100,,,7,W", rmc("120000", variation="0.0,E"), "HCHDG,100,,,,"], {"heading_deg": 93}),
+        (["HCHDG,,,,7,W", rmc("120000", variation="5.0,W"), "HCHDM,100,M"], {"heading_deg": 93}),
+        ([rmc("120000", variation="7.0,W"), "HCHDG,100,,,0.0,E"], {"heading_deg": 93}),
+        ([rmc("120000", variation="0.0,E"), "HCHDM,100,M"], {"heading_deg": 100}),
         (["HEHDT,nan,T"], {}),
         (["GPVTG,,T,77,M,,N,3.6,K"], {"speed_mps": 1}),
         (["GPVTG,80,T,77,M,2,N,3.7,K,N"], {}),
@@ -110,6 +117,15 @@ def test_a_fast_compass_is_spaced_between_the_fixes_over_midnight(log_of):
     log = log_of("HEHDT,99,T", rmc("235959"), *compass[:4], rmc("000000", date="180524"), *compass[4:])
     assert log.start_s + log.utc_offset_s == datetime(2024, 5, 17, 23, 59, 59, tzinfo=UTC).timestamp()
     assert [log.at(log.start_s + t_s).heading_deg for t_s in (0, 0.5, 1.25)] == [0, 2, 5]
+
+
+def test_a_log_of_pypilot_a_compass_and_a_gps_that_knows_no_variation(log_of):
+    pypilot = ["APXDR,A,1.000,D,PTCH", "APXDR,A,2.000,D,ROLL", "APHDM,100.000,M", "APROT,3.000,A"]
+    seconds = [[rmc(f"12000{second}", variation="0.0,E"), *pypilot * (1 + second % 2)] for second in range(6)]
+    log = log_of("HCHDG,,,,7,W", *(body for bodies in seconds for body in bodies))
+    for tenths in range(50):
+        at = log.at(43200 + tenths / 10)
+        assert (at.pitch_deg, at.roll_deg, at.heading_deg, at.yaw_rate_dps) == pytest.approx((1, 2, 93, 3))
 
 
 def test_lines_may_end_in_bare_returns(log_of):
