@@ -138,15 +138,16 @@ class Bench:
             for message in map(NMEAReader.parse, data.splitlines(keepends=True)):
                 if message.msgID != "XDR":
                     self._note(message.msgID)
-                elif message.payload[-1] == "AGE":
-                    self._note("age on NMEA", float(message.payload[-3]))
+                elif "AGE" in message.payload:
+                    self._note("age on NMEA", float(message.payload[message.payload.index("AGE") - 2]))
                 else:
                     self._note("XDR blind", message.payload[-3] == "2")
 
     def _signalk(self, client: Iterator[str]) -> None:
         with suppress(ConnectionClosed):
             for text in client:
-                for each in json.loads(text).get("updates", [{}])[0].get("values", ()):
+                updates = json.loads(text).get("updates", ())
+                for each in (value for update in updates for value in update.get("values", ())):
                     if each["path"].endswith(".age"):
                         self._note("age on Signal K", each["value"])
                     elif each["path"].startswith("notifications.") and each["value"]["state"] != "normal":

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 from navassist.advice import Advice, Alert, Mode
 from navassist.onboard.watch import FIRST_FRAME_S, Report
-from navassist.safety.alerts import AlertBoard
+from navassist.safety.alerts import RANK, AlertBoard, covered_by
 
 STALLED = Alert("stalled", "alarm", "Blind: the assistant has stalled")
 STOPPED = Alert("stopped", "warning", "The assistant has stopped")
 
-_PRIORITIES = ("alarm", "warning", "caution")
+_OVERDUE_S = 1.0
 _STATUS_CODES = {"ok": 0, "degraded": 1, "blind": 2}
 _SIDE_BITS = {"port": 1, "starboard": 2, "astern": 4, "ahead": 8}
 
@@ -35,6 +35,11 @@ class Bulletin:
     def blind(self) -> bool:
         return self.advice.status == "blind"
 
+    def advice_at(self, now_s: float) -> Advice:
+        """For a display on another thread, which must not go on showing this if no more bulletins come."""
+        overdue = now_s - self.now_s > _OVERDUE_S
+        return replace(_withdrawn(self.advice), alerts=(STALLED,)) if overdue else self.advice
+
     @property
     def gist(self) -> tuple:
         """When this changes, it is announced at once."""
@@ -42,9 +47,12 @@ class Bulletin:
         return self.blind, advice.mode, [(each.id, each.priority, each.acknowledged) for each in advice.alerts]
 
     def number(self, name: str) -> float | None:
-        """A field of the advice, or `age_s`, for links that carry only numbers."""
+        """A field of the advice, `age_s` or the gravest `priority`, for links that carry only numbers."""
+        if name == "priority":
+            return max((RANK[alert.priority] for alert in self.advice.alerts), default=0)
         if name == "status":
-            return _STATUS_CODES[self.advice.status]
+            # To a listener that reads nothing else, 0 is "all is well".
+            return max(_STATUS_CODES[self.advice.status], int(self.number("priority") == RANK["alarm"]))
         if name == "unseen":
             return None if self.advice.unseen is None else sum(_SIDE_BITS[side] for side in self.advice.unseen)
         return self.age_s if name == "age_s" else getattr(self.advice, name)
@@ -55,7 +63,8 @@ class Desk:
 
     def __init__(self, start_s: float, expiry_s: float, mode: Mode) -> None:
         self.report: Report | None = None
-        self.board = AlertBoard()
+        self._board = AlertBoard()
+        self._own: tuple[Alert, ...] = ()
         self._expiry_s = expiry_s
         self._nothing = Report(Advice(0.0, 0, "blind", mode), start_s)
 
@@ -65,10 +74,14 @@ class Desk:
         expired = now_s - report.t_s > self._expiry_s + (0 if self.report else FIRST_FRAME_S)
         if self.report is None and not expired:
             return None
-        own = self.board.update(now_s, [*[STALLED] * expired, *troubles])
+        own = self._own = self._board.update(now_s, [*[STALLED] * expired, *troubles])
         advice = _withdrawn(report.advice) if expired else report.advice
-        alerts = sorted([*advice.alerts, *own], key=lambda alert: _PRIORITIES.index(alert.priority))
+        alerts = sorted([*advice.alerts, *own], key=lambda alert: -RANK[alert.priority])
         return Bulletin(now_s, replace(advice, alerts=tuple(alerts)) if own else advice, report, expired)
+
+    def acknowledge(self, seen: Iterable[Alert]) -> None:
+        for name in covered_by(seen, self._own):
+            self._board.acknowledge(name)
 
     def farewell(self, now_s: float) -> Bulletin:
         """The last bulletin of all, which leaves no figure standing on anyone's screen."""

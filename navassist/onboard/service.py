@@ -50,7 +50,7 @@ class Service:
     def states(self) -> dict[str, str | None]:
         """The camera and each link, with its problem."""
         links = {output.name: output.problem for output in self.outputs if output.name}
-        return {f"Camera {self.feed.name}": self.feed.problem} | links
+        return {f"Camera {self.feed.name}": self.feed.problem or self._watch.problem} | links
 
     def start(self, *, surveys: bool = False, charts: bool = False) -> None:
         """`surveys` and `charts` are for the `Watch`."""
@@ -85,9 +85,11 @@ class Service:
             raise self._failure
 
     def acknowledge(self) -> None:
+        """Those that have been announced."""
         log.info("Alerts acknowledged")
-        self._watch.orders.append(Assistant.acknowledge)
-        self._soon(self._desk.board.acknowledge)
+        seen = self.bulletin.advice.alerts if self.bulletin else ()
+        self._watch.acknowledge(seen)
+        self._soon(self._desk.acknowledge, seen)
 
     def set_mode(self, mode: Mode, berth: str | None = None) -> None:
         log.info("Mode: %s", mode)

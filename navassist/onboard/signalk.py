@@ -3,7 +3,9 @@
 import asyncio
 import json
 import math
+import secrets
 import time
+from collections import deque
 from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
@@ -17,6 +19,7 @@ from navassist.onboard.addresses import parse_address, shown
 from navassist.onboard.bulletin import STOPPED, Bulletin, Output
 from navassist.onboard.links import Link, cause_of, drop_when_stale
 from navassist.onboard.timing import Backoff
+from navassist.safety.alerts import is_pressing, sounds_anew
 from navassist_models.errors import InputError
 
 VALUES, NOTIFICATIONS = "sensors.navassist.", "notifications.navassist."
@@ -40,6 +43,7 @@ PATHS = {
 }
 """Each path's field and unit."""
 
+_SOURCE = "navassist"
 _STATES = {"caution": "alert", "warning": "warn", "alarm": "alarm"}
 _SCHEMES = {"ws": "ws", "wss": "wss", "http": "ws", "https": "wss"}
 _TIMEOUT_S, _ECHO_S, _REPEAT_S = 2.0, 3.0, 5.0
@@ -55,7 +59,9 @@ class SignalKOutput(Output):
         self.name = f"Signal K {shown(address)}"
         over_websocket = address.partition("://")[0].lower() in _SCHEMES
         self.link = _Stream(address, token) if over_websocket else _line_link(address)
-        self._notified: dict[str, tuple[dict[str, Any], float]] = {}
+        self._notified: dict[str, tuple[Alert | None, float]] = {}
+        self._sources: dict[str, str] = {}
+        self._was_down = True
         self._meta_s = -math.inf
 
     @property
@@ -67,33 +73,44 @@ class SignalKOutput(Output):
 
     def publish(self, bulletin: Bulletin) -> None:
         values = [{"path": VALUES + path, "value": _value(bulletin, *kind)} for path, kind in PATHS.items()]
-        updates = [{"$source": "navassist", "values": values + self._notifications(bulletin)}]
-        if bulletin.now_s - self._meta_s > 6 * _REPEAT_S or (isinstance(self.link, _Stream) and self.link.is_new):
+        missed = self.link.has_missed if isinstance(self.link, _Stream) else self._was_down
+        self._was_down = self.link.problem is not None
+        updates = [{"$source": _SOURCE, "values": values}, *self._notifications(bulletin, missed)]
+        if bulletin.now_s - self._meta_s > 6 * _REPEAT_S or missed:
             self._meta_s = bulletin.now_s
             meta = [
                 {"path": VALUES + path, "value": {"timeout": _TIMEOUT_S} | ({"units": unit} if unit else {})}
                 for path, (_, unit) in PATHS.items()
             ]
-            updates.append({"$source": "navassist", "meta": meta})
+            updates.append({"$source": _SOURCE, "meta": meta})
         self.link.send(json.dumps({"context": "vessels.self", "updates": updates}).encode() + b"\r\n")
 
     async def close(self, farewell: Bulletin, *, unexpected: bool) -> None:
         self.publish(farewell)
         await asyncio.sleep(0.05)
 
-    def _notifications(self, bulletin: Bulletin) -> list[dict[str, Any]]:
-        """Each when it changes, and again now and then, in case the server has restarted or missed it."""
-        names = {STOPPED.id, *self._notified, *(self.link.standing if isinstance(self.link, _Stream) else ())}
-        wanted: dict[str, dict[str, Any]] = {name: {"state": "normal", "method": [], "message": ""} for name in names}
-        wanted |= {alert.id: _notification(alert) for alert in bulletin.advice.alerts}
-        due = []
-        for name, value in wanted.items():
+    def _notifications(self, bulletin: Bulletin, missed: bool) -> list[dict[str, Any]]:
+        """Each when it changes, and again now and then, in case the server has restarted or missed it.
+
+        A server keeps a notification silent once someone has acknowledged it there, however grave it grows. Newer
+        servers forget that when it has been normal, and older ones only if it comes from another source.
+        """
+        standing, silenced = self.link.take_stock() if isinstance(self.link, _Stream) else ((), ())
+        strays = {(name, source) for name, source in standing if source != self._sources.get(name, _SOURCE)}
+        wanted: dict[str, Alert | None] = dict.fromkeys([STOPPED.id, *self._notified, *dict(standing)])
+        wanted |= {alert.id: alert for alert in bulletin.advice.alerts}
+        updates = [_notification(name, None, source) for name, source in strays]
+        for name, alert in wanted.items():
             sent, sent_s = self._notified.get(name, (None, -math.inf))
-            missed = isinstance(self.link, _Stream) and self.link.is_new
-            if value != sent or missed or bulletin.now_s - sent_s > _REPEAT_S:
-                self._notified[name] = value, bulletin.now_s
-                due.append({"path": NOTIFICATIONS + name, "value": value})
-        return due
+            source = self._sources.get(name, _SOURCE)
+            if alert and sounds_anew(alert, None if missed else sent):
+                updates.append(_notification(name, None, source))
+                if (name, source) in silenced:
+                    source = self._sources[name] = f"{_SOURCE}.{secrets.token_hex(3)}"
+            if alert != sent or missed or name in dict(strays) or bulletin.now_s - sent_s > _REPEAT_S:
+                self._notified[name] = alert, bulletin.now_s
+                updates.append(_notification(name, alert, source))
+        return updates
 
 
 class _Stream:
@@ -103,10 +120,8 @@ class _Stream:
 
     def __init__(self, url: str, token: str | None) -> None:
         self.problem: str | None = "not connected yet"
-        self.standing: set[str] = set()
-        """The alerts that the server holds, which may be those of a process that was killed."""
-        self.is_new = False
-        """Whether it has connected, and nothing has been sent since."""
+        self.has_missed = False
+        """Whether it has just connected, or could not take what was last sent."""
         try:
             parts = urlsplit(url)
             path = "/signalk/v1/stream" if parts.path.rstrip("/") in ("", "/signalk", "/signalk/v1") else parts.path
@@ -118,11 +133,21 @@ class _Stream:
         self._headers = {"Authorization": f"Bearer {token}"} if token else {}
         self._outbox: asyncio.Queue[bytes] | None = None
         self._echo_s = 0.0
+        self._standing: deque[tuple[str, str]] = deque(maxlen=_MOST_NOTIFICATIONS)
+        self._silenced: deque[tuple[str, str]] = deque(maxlen=_MOST_NOTIFICATIONS)
+
+    def take_stock(self) -> tuple[set[tuple[str, str]], set[tuple[str, str]]]:
+        """The alerts that the server has shown since this was last asked, which may be those of a process that was
+        killed; and those that someone has ever acknowledged or silenced there. Each is an id and a source.
+        """
+        standing = set(self._standing)
+        self._standing.clear()
+        return standing, set(self._silenced)
 
     def send(self, data: bytes) -> None:
         if self._outbox is not None:
-            self.is_new = False
-            with suppress(asyncio.QueueFull):
+            self.has_missed = self._outbox.full()
+            if not self.has_missed:
                 self._outbox.put_nowait(data)
 
     async def run(self) -> None:
@@ -154,7 +179,7 @@ class _Stream:
         paths = [{"path": path, "policy": "instant"} for path in (VALUES + "age", NOTIFICATIONS + "*")]
         await server.send(json.dumps({"context": "vessels.self", "subscribe": paths}))
         outbox = self._outbox = asyncio.Queue(4)
-        self.problem, self.is_new, self._echo_s = None, True, math.inf
+        self.problem, self.has_missed, self._echo_s = None, True, math.inf
         listening = asyncio.create_task(self._listen(server))
         try:
             while True:
@@ -173,14 +198,19 @@ class _Stream:
                 with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
                     for update in json.loads(text)["updates"]:
                         for each in update.get("values", ()):
-                            self._hear(each["path"], each["value"])
+                            self._hear(each["path"], each["value"], str(update.get("$source", _SOURCE)))
                 await asyncio.sleep(0)
 
-    def _hear(self, path: str, value: Any) -> None:
+    def _hear(self, path: str, value: Any, source: str) -> None:
         if path == VALUES + "age":
             self._echo_s = time.monotonic()
-        elif path.startswith(NOTIFICATIONS) and value["state"] != "normal" and len(self.standing) < _MOST_NOTIFICATIONS:
-            self.standing.add(path.removeprefix(NOTIFICATIONS))
+        elif path.startswith(NOTIFICATIONS):
+            name, status = path.removeprefix(NOTIFICATIONS), value.get("status", {})
+            which = name, source if source.startswith(_SOURCE) else _SOURCE
+            if value["state"] != "normal":
+                self._standing.append(which)
+            if (status.get("acknowledged") or status.get("silenced")) and (name, source) not in self._silenced:
+                self._silenced.append((name, source))
 
 
 class _Direct(connect):
@@ -203,6 +233,10 @@ def _value(bulletin: Bulletin, field: str, unit: str | None) -> Any:
     return None if value is None else round(math.radians(value) if unit == "rad" else value, 4)
 
 
-def _notification(alert: Alert) -> dict[str, Any]:
-    silent = alert.acknowledged or alert.priority == "caution"
-    return {"state": _STATES[alert.priority], "method": ["visual"] + ["sound"] * (not silent), "message": alert.text}
+def _notification(name: str, alert: Alert | None, source: str) -> dict[str, Any]:
+    """An update. With no alert, it says that all is normal."""
+    value: dict[str, Any] = {"state": "normal", "method": [], "message": ""}
+    if alert:
+        method = ["visual"] + ["sound"] * is_pressing(alert)
+        value = {"state": _STATES[alert.priority], "method": method, "message": alert.text}
+    return {"$source": source, "values": [{"path": NOTIFICATIONS + name, "value": value}]}

@@ -3,15 +3,16 @@
 import math
 import time
 from collections import deque
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 
-from navassist.advice import Advice
+from navassist.advice import Advice, Alert
 from navassist.assistant import Assistant
 from navassist.chart import ChartFrame, ChartMemory, chart_frame, chart_memory
 from navassist.frame import Frame, Telemetry
 from navassist.onboard.feeds import Feed, Picture, Shot
 from navassist.onboard.sensors import Sensors
+from navassist.safety.alerts import covered_by
 from navassist.safety.surroundings import Surroundings
 from navassist_models.errors import InputError
 
@@ -54,11 +55,24 @@ class Watch:
     ) -> None:
         self.orders: deque[Callable[[Assistant], object]] = deque(maxlen=16)
         """What other threads want done to the assistant, before its next step."""
+        self.problem: str | None = None
+        """Why the pictures that come cannot be used."""
         self._assistant, self._feed, self._sensors, self._lost_s = assistant, feed, sensors, lost_s
         self._surveys, self._charts, self._clock = surveys, charts, clock
         self._due_s = clock() + FIRST_FRAME_S
         self._t_s = self._memory_s = -math.inf
         self._memory: ChartMemory | None = None
+        self._alerts: tuple[Alert, ...] = ()
+        self._suited = False
+
+    def acknowledge(self, seen: Iterable[Alert]) -> None:
+        """From any thread. The step that is under way may yet raise an alarm, which nobody has seen."""
+
+        def order(assistant: Assistant) -> None:
+            for name in covered_by(seen, self._alerts):
+                assistant.acknowledge(name)
+
+        self.orders.append(order)
 
     def run(self, deliver: Callable[[Report], None]) -> None:
         """Until the feed ends."""
@@ -88,7 +102,14 @@ class Watch:
         try:
             advice = assistant.step(Frame(picture, t_s), telemetry)
         except InputError as error:
-            raise InputError(f"--camera does not suit {self._feed.name}: {error}") from None
+            if picture is None or not self._suited:
+                raise InputError(f"--camera does not suit {self._feed.name}: {error}") from None
+            # The options were right, and the camera may change its picture back. Until then it is lost.
+            self.problem = f"it no longer suits --camera: {error}"
+            return self._step(replace(shot, jpeg=None), None)
+        if picture is not None:
+            self._suited, self.problem = True, None
+        self._alerts = advice.alerts
         surroundings = assistant.surroundings() if self._surveys else None
         chart = chart_frame(assistant) if self._charts else None
         if chart and t_s - self._memory_s >= chart.memory_lasts_s:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from navassist.advice import Alert
 
-_RANK = {"caution": 0, "warning": 1, "alarm": 2}
+RANK = {"caution": 1, "warning": 2, "alarm": 3}
 
 BLIND = {
     name: Alert(name, "alarm", text)
@@ -19,6 +19,7 @@ BLIND = {
         "noisy": "Blind: the picture is noise",
         "frozen": "Blind: the picture is frozen",
         "no_water": "Blind: no water in view",
+        "bad_mounting": "Blind: the picture has changed its aspect",
     }.items()
 }
 
@@ -47,13 +48,31 @@ TOO_STEEP = Alert("berth_too_steep", "warning", "Wrong angle to the quay")
 CLEARS_AFTER_S = 1.0
 # These come early enough to wait a moment, in case they were only a swerve or a sensor's noise.
 _PATIENT, _PATIENCE_S = {COLLISION.id, UNSEEN_WATER.id, TOO_FAST.id, TOO_STEEP.id}, 0.25
-# An alert that returns this soon is the same situation, and stays acknowledged.
-_REMEMBERED_S = 5.0
+# Across a longer gap between frames, nothing says that it is still the same situation.
+_LONGEST_GAP_S = 2.0
 
 
 def about(alert: Alert, names: Iterable[str]) -> Alert:
     """The alert, naming the sides or sensors that it is about."""
     return replace(alert, text=f"{alert.text}: {', '.join(names)}")
+
+
+def is_pressing(alert: Alert) -> bool:
+    """Whether it should sound."""
+    return alert.priority != "caution" and not alert.acknowledged
+
+
+def sounds_anew(alert: Alert, before: Alert | None) -> bool:
+    """Whether it should sound even for someone who has silenced `before`, which is what they last had of its id."""
+    if not is_pressing(alert):
+        return False
+    return before is None or before.acknowledged or RANK[alert.priority] > RANK[before.priority]
+
+
+def covered_by(seen: Iterable[Alert], current: Iterable[Alert]) -> list[str]:
+    """The ids that someone who acknowledges what they have `seen` speaks for: none that is new or graver since."""
+    ranks = {alert.id: RANK[alert.priority] for alert in seen}
+    return [alert.id for alert in current if RANK[alert.priority] <= ranks.get(alert.id, 0)]
 
 
 @dataclass(slots=True)
@@ -66,7 +85,10 @@ class _Entry:
 
 
 class AlertBoard:
-    """One alert a situation. It is raised or made graver promptly, but eased or cleared only after a second."""
+    """One alert a situation. It is raised or made graver promptly, but eased or cleared only after a second.
+
+    An acknowledgement ends when the alert clears or grows graver.
+    """
 
     def __init__(self) -> None:
         self._entries: dict[str, _Entry] = {}
@@ -79,23 +101,23 @@ class AlertBoard:
 
     def update(self, t_s: float, holding: Iterable[Alert]) -> tuple[Alert, ...]:
         """The alerts to show, the gravest first, given the situations that hold in this frame."""
-        entries = {name: each for name, each in self._entries.items() if t_s - each.present_s < _REMEMBERED_S}
+        entries = {name: each for name, each in self._entries.items() if t_s - each.present_s <= _LONGEST_GAP_S}
         for alert in self._due(t_s, list(holding)):
             entry = entries.get(alert.id)
-            if entry is None or _RANK[alert.priority] > _RANK[entry.alert.priority]:
+            if entry is None or RANK[alert.priority] > RANK[entry.alert.priority]:
                 entries[alert.id] = _Entry(alert, t_s, t_s)
                 continue
             entry.present_s = t_s
             if alert.priority == entry.alert.priority or t_s - entry.held_s >= CLEARS_AFTER_S:
                 entry.alert, entry.held_s = replace(alert, acknowledged=entry.alert.acknowledged), t_s
-        self._entries = entries
         # Blindness is steadied where it is judged, and its alert must agree with the status.
-        shown = [
-            each.alert
+        self._entries = {
+            name: each
             for name, each in entries.items()
             if t_s == each.present_s or (t_s - each.present_s < CLEARS_AFTER_S and name not in BLIND)
-        ]
-        self._shown = tuple(sorted(shown, key=lambda alert: (-_RANK[alert.priority], alert.id not in BLIND)))
+        }
+        shown = (each.alert for each in self._entries.values())
+        self._shown = tuple(sorted(shown, key=lambda alert: (-RANK[alert.priority], alert.id not in BLIND)))
         return self._shown
 
     def _due(self, t_s: float, holding: list[Alert]) -> list[Alert]:

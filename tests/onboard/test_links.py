@@ -14,6 +14,7 @@ from navassist.advice import Alert
 from navassist.onboard.addresses import Address
 from navassist.onboard.links import MAX_PEERS, Link
 from navassist.onboard.signalk import SignalKOutput
+from navassist.safety.alerts import COLLISION, COLLISION_NOW
 from onboard.bridge import PATIENCE_S, bulletin, free_port
 
 HOST = "127.0.0.1"
@@ -139,3 +140,24 @@ async def test_a_refused_token_is_named_but_never_shown():
         async with running(output):
             await soon(lambda: output.problem == "the server refuses the token")
     assert "XYZ" not in output.name
+
+
+def test_an_alert_that_must_sound_again_is_first_normal_and_leaves_a_source_that_was_silenced():
+    output, sent = SignalKOutput(f"ws://{HOST}:1", None), []
+    output.link.send = sent.append
+
+    def told(alert):
+        output.publish(bulletin(5.0, alerts=(alert,)))
+        updates = [(each["$source"], each["values"][0]) for each in json.loads(sent[-1])["updates"] if "values" in each]
+        return [(source, each["value"]["state"]) for source, each in updates if each["path"].endswith("collision")]
+
+    assert told(COLLISION)[-1] == ("navassist", "warn") and told(COLLISION) == []
+    assert told(COLLISION_NOW) == [("navassist", "normal"), ("navassist", "alarm")]
+    assert told(COLLISION) == [("navassist", "warn")]
+    silenced = {"state": "warn", "status": {"acknowledged": True}}
+    output.link._hear("notifications.navassist.collision", silenced, "navassist")
+    cleared, (source, state) = told(COLLISION_NOW)
+    assert (cleared, state) == (("navassist", "normal"), "alarm") and source.startswith("navassist.")
+    assert told(COLLISION) == [(source, "warn")]
+    output.link._hear("notifications.navassist.collision", {"state": "alarm"}, "navassist.killed")
+    assert told(COLLISION) == [("navassist.killed", "normal"), (source, "warn")]

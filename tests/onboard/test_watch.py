@@ -1,9 +1,11 @@
 """A lost camera and a stalled step, on a clock that the tests turn."""
 
+from unittest.mock import Mock, call
+
 import numpy as np
 import pytest
 
-from navassist import Assistant, Telemetry
+from navassist import Advice, Assistant, InputError, Telemetry
 from navassist.advice import Alert
 from navassist.onboard.bulletin import Desk
 from navassist.onboard.feeds import Feed, Shot
@@ -13,6 +15,7 @@ from navassist.onboard.sensors import Sensors
 from navassist.onboard.service import LOST_SHARE
 from navassist.onboard.watch import Watch
 from navassist.perception.networks import load_networks
+from navassist.safety.alerts import COLLISION, COLLISION_NOW, MIST, SHORE_NEAR
 from navassist.telemetry.reading import Reading
 from navassist.vessel import Vessel
 from onboard.bridge import Clock, report
@@ -74,10 +77,38 @@ def test_the_processes_own_alerts_are_ranked_and_acknowledged():
     desk, full = Desk(0.0, EXPIRY_S, "channel"), Alert("recording_stopped", "warning", "Full")
     desk.report = report(1.0, alerts=(Alert("mist", "caution", "Mist"),))
     before = desk.bulletin(1.0, [full])
-    desk.board.acknowledge()
+    desk.acknowledge(before.advice.alerts)
     after = desk.bulletin(1.1, [full])
     assert [(alert.id, alert.acknowledged) for alert in after.advice.alerts] == [(full.id, True), ("mist", False)]
     assert before.gist != after.gist
+
+
+def test_an_acknowledgement_does_not_cover_what_came_up_while_it_was_on_its_way():
+    assistant, clock = Mock(), Clock()
+    watch = Watch(assistant, Feed("camera"), Sensors(), 0.3, clock=clock)
+    assistant.step.return_value = Advice(0.0, 0, "ok", alerts=(COLLISION_NOW, SHORE_NEAR, MIST))
+    shot = Shot(clock(), clock(), lambda: np.zeros((2, 2, 3), np.uint8))
+    watch.turn(shot)
+    watch.acknowledge([COLLISION, MIST])
+    watch.turn(shot)
+    assert assistant.acknowledge.mock_calls == [call("mist")]
+
+
+def test_a_camera_that_stops_suiting_its_file_is_lost_and_one_that_never_did_is_refused(passage):
+    (simulation, seen), clock = passage, Clock()
+    assistant = Assistant(simulation.camera, perception=load_networks(threads=1))
+    watch = Watch(assistant, Feed("camera"), Sensors(), 0.3, clock=clock)
+
+    def alerts(picture):
+        clock.now_s += 0.1
+        return [alert.id for alert in watch.turn(Shot(clock(), clock(), lambda: picture)).advice.alerts]
+
+    square = seen[0].frame.image[:, :320]
+    with pytest.raises(InputError, match="does not suit"):
+        alerts(square)
+    assert "no_picture" not in alerts(seen[0].frame.image)
+    assert "no_picture" in alerts(square) and "320x320" in watch.problem
+    assert "no_picture" not in [alerts(each.frame.image) for each in seen[1:12]][-1]
 
 
 def test_distances_are_from_the_hull_and_unknown_is_not_clear():

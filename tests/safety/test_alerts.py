@@ -3,7 +3,7 @@ import pytest
 from canal import Canal, scenery
 from cruise import SMALL, cruise
 from navassist import Advice, InputError
-from navassist.safety.alerts import COLLISION, COLLISION_NOW, MIST, SHORE_NEAR, SHORE_TOUCHING, AlertBoard
+from navassist.safety.alerts import BLIND, COLLISION, COLLISION_NOW, MIST, SHORE_NEAR, SHORE_TOUCHING, AlertBoard
 
 
 def test_an_alert_that_flickers_stays_up_and_clears_a_second_after():
@@ -35,6 +35,23 @@ def test_acknowledgement_lasts_until_it_grows_graver():
     assert (board.acknowledge("shore_near"), board.acknowledge("frozen")) == (("shore_near",), ())
     assert [alert.acknowledged for alert in board.update(1, [SHORE_NEAR, MIST])] == [True, False]
     assert not board.update(2, [SHORE_TOUCHING])[0].acknowledged
+
+
+@pytest.mark.parametrize("alert", [COLLISION_NOW, SHORE_NEAR, BLIND["covered"]])
+def test_an_alert_that_has_cleared_comes_back_unacknowledged(alert):
+    board = AlertBoard()
+    board.update(0, [alert])
+    board.acknowledge()
+    assert board.update(0.1, [alert])[0].acknowledged and not board.update(1.2, [])
+    assert board.update(1.3, [alert]) == (alert,)
+
+
+def test_an_alarm_that_has_eased_sounds_again_when_it_returns():
+    board = AlertBoard()
+    board.update(0, [COLLISION_NOW])
+    board.acknowledge()
+    assert board.update(1.1, [COLLISION])[0].acknowledged
+    assert board.update(1.2, [COLLISION_NOW]) == (COLLISION_NOW,)
 
 
 def test_the_assistant_takes_an_acknowledgement_and_a_change_of_mode():
