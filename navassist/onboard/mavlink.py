@@ -12,13 +12,14 @@ from pymavlink.dialects.v20 import ardupilotmega as mav
 from navassist.advice import Alert
 from navassist.onboard.addresses import parse_address
 from navassist.onboard.bulletin import Bulletin, Output
-from navassist.onboard.hold import HOLD, MANUAL, Hold
+from navassist.onboard.hold import HOLD, Hold, drives_itself
 from navassist.onboard.links import Link, Reader
 from navassist.onboard.obstacles import LEAST_CM, MOST_CM, Obstacles
 from navassist.onboard.options import Options
 from navassist.onboard.orders import Operator, RcSwitches, obey
 from navassist.onboard.sensors import Sensors, sensor_clock
 from navassist.onboard.timing import every
+from navassist.safety.alerts import is_pressing, sounds_anew
 from navassist.safety.surroundings import SECTORS
 from navassist.telemetry.mavlink import MavlinkDecoder
 from navassist.vessel import Vessel
@@ -27,6 +28,7 @@ COMPONENT = mav.MAV_COMP_ID_ONBOARD_COMPUTER
 RATES_HZ = {"ATTITUDE": 25, "GLOBAL_POSITION_INT": 10, "GPS_RAW_INT": 2}
 NAMED_VALUES = {
     "STATUS": "status",
+    "ALERT": "priority",
     "AGE_S": "age_s",
     "PORT_M": "port_m",
     "STBD_M": "starboard_m",
@@ -40,7 +42,11 @@ NAMED_VALUES = {
     "MAXSPD_MPS": "max_speed_mps",
 }
 
-AUTOPILOT_LOST = Alert("autopilot_lost", "warning", "The autopilot has fallen silent")
+AUTOPILOT_LOST = Alert("autopilot_lost", "warning", "No autopilot is heard")
+AUTOPILOT_NEEDED = Alert("autopilot_lost", "alarm", "No autopilot is heard: HOLD cannot stop the boat")
+NO_HOLD = Alert("no_hold", "warning", "Not ArduPilot Rover: HOLD cannot stop the boat")
+MOTORING_BLIND = Alert("motoring_blind", "alarm", "The autopilot is driving blind: take the helm")
+RETURN_STOPPED = Alert("return_stopped", "alarm", "RTL was stopped while blind: bring the boat home")
 NO_OBSTACLES = Alert("no_obstacles", "warning", "No shore is known: the autopilot will not brake")
 HOLD_FAILED = Alert("hold_failed", "alarm", "HOLD is not confirmed: stop the boat yourself")
 
@@ -88,6 +94,7 @@ class MavlinkOutput(Output):
         self._known_s: dict[str, float] = {}
         self._told: dict[str, tuple[Alert, float]] = {}
         self._start_s, self._heard_s, self._values_s = clock(), -math.inf, -math.inf
+        self._first_heard_s = math.inf
         self._blind = self._no_obstacles = False
 
     @property
@@ -97,15 +104,27 @@ class MavlinkOutput(Output):
     @property
     def troubles(self) -> list[Alert]:
         now_s = self._clock()
-        lost = self._decoder.autopilot is not None and now_s - self._heard_s > _SILENT_S
-        unheld = self._hold is not None and self._hold.overdue(now_s)
-        return [AUTOPILOT_LOST] * lost + [NO_OBSTACLES] * self._no_obstacles + [HOLD_FAILED] * unheld
+        hold, lost = self._hold, now_s - max(self._heard_s, self._start_s) > _SILENT_S
+        raised = {
+            AUTOPILOT_NEEDED if hold else AUTOPILOT_LOST: lost,
+            NO_HOLD: hold and not (lost or self.is_rover) and now_s - self._first_heard_s > _SILENT_S,
+            NO_OBSTACLES: self._no_obstacles,
+            HOLD_FAILED: hold and hold.overdue(now_s),
+            MOTORING_BLIND: self._blind and self._under_autopilot and not (hold and hold.needed),
+            RETURN_STOPPED: hold and hold.stopped_return,
+        }
+        return [alert for alert, holds in raised.items() if holds]
 
     @property
     def is_rover(self) -> bool:
         """HOLD's number is another mode on other firmware: on a submarine or a copter it is GUIDED."""
         beat, boats = self.heartbeat, (mav.MAV_TYPE_GROUND_ROVER, mav.MAV_TYPE_SURFACE_BOAT)
         return beat is not None and beat.autopilot == mav.MAV_AUTOPILOT_ARDUPILOTMEGA and beat.type in boats
+
+    @property
+    def _under_autopilot(self) -> bool:
+        armed = self.is_rover and self.heartbeat.base_mode & mav.MAV_MODE_FLAG_SAFETY_ARMED
+        return bool(armed) and drives_itself(self.heartbeat.custom_mode)
 
     async def run(self) -> None:
         await asyncio.gather(self.link.run(), every(1.0, self.each_second))
@@ -161,12 +180,13 @@ class MavlinkOutput(Output):
         """To leave is to go blind, so a boat that is under its autopilot is stopped, if that was asked for."""
         self._send_texts(farewell)
         self._send_values(farewell)
-        if not (self._hold and unexpected and self.is_rover):
-            return
-        if self.heartbeat.base_mode & mav.MAV_MODE_FLAG_SAFETY_ARMED and self.heartbeat.custom_mode != MANUAL:
-            while (now_s := self._clock()) < farewell.now_s + _LEAVING_S and not self._hold.over:
+        if self._hold and unexpected and self._under_autopilot:
+            self._hold.hurry()
+            now_s = farewell.now_s
+            while now_s < farewell.now_s + _LEAVING_S and self._hold.needed:
                 self._ask_for_hold(now_s, True)
                 await asyncio.sleep(self.period_s / 2)
+                now_s = self._clock()
 
     def _hear_autopilot(self, message: Any, now_s: float) -> None:
         kind, first = message.get_type(), self._heard_s == -math.inf
@@ -175,8 +195,8 @@ class MavlinkOutput(Output):
             self._counts[kind] += 1
         if kind == "HEARTBEAT":
             self.heartbeat = message
-            if self._hold:
-                self._hold.hear_mode(message.custom_mode, now_s)
+            if self._hold and self.is_rover:
+                self._hold.hear_mode(message.custom_mode)
         elif kind == "COMMAND_ACK" and self._hold:
             # Older firmware does not say whose command it answers.
             ours = message.command == mav.MAV_CMD_DO_SET_MODE and message.target_component in (0, COMPONENT)
@@ -187,6 +207,7 @@ class MavlinkOutput(Output):
         elif kind == "PARAM_VALUE" and message.param_id in self.parameters:
             self.parameters[message.param_id] = message.param_value
         if first:
+            self._first_heard_s = now_s
             self.each_second()
 
     def _hear_command(self, message: Any) -> None:
@@ -234,8 +255,9 @@ class MavlinkOutput(Output):
         before, self._told = self._told, {}
         for index, alert in enumerate(bulletin.advice.alerts):
             told, told_s = before.pop(alert.id, (None, -math.inf))
-            pressing = (alert.priority != "caution" and not alert.acknowledged) or (bulletin.blind and index == 0)
-            if not told or told.priority != alert.priority or (pressing and bulletin.now_s - told_s >= _REPEAT_TEXT_S):
+            pressing = is_pressing(alert) or (bulletin.blind and index == 0)
+            is_news = not told or told.priority != alert.priority or sounds_anew(alert, told)
+            if is_news or (pressing and bulletin.now_s - told_s >= _REPEAT_TEXT_S):
                 told_s = bulletin.now_s
                 self._mav.statustext_send(_SEVERITIES[alert.priority], alert.text.encode()[:50])
             self._told[alert.id] = alert, told_s

@@ -1,5 +1,6 @@
 """The MAVLink link against pymavlink and the simulator's Rover, on a clock that the tests turn."""
 
+import asyncio
 import math
 from unittest.mock import Mock, call
 
@@ -13,9 +14,11 @@ from navassist.advice import Alert
 from navassist.onboard.mavlink import MavlinkOutput
 from navassist.onboard.options import Options
 from navassist.onboard.sensors import Sensors
+from navassist.safety.alerts import COLLISION_NOW
 from navassist_sim.serving.rover import AUTO, HOLD, Rover
 from onboard.bridge import Clock, bulletin
 
+MANUAL, ACRO, STEERING, LOITER, SIMPLE, RTL, SMART_RTL, GUIDED = 0, 1, 3, 5, 7, 11, 12, 15
 STATE = Telemetry(52.0, 4.0, 30.0, 0.0, 1.0, -2.0, 1.5, 30.0)
 BLIND = {"status": "blind", "alerts": (Alert("covered", "alarm", "Blind: the lens is covered"),)}
 
@@ -49,6 +52,10 @@ class Boat:
                 self.ours.each_second()
             self.ours.publish(bulletin(self.clock(), **fields))
         return self.sent
+
+    @property
+    def alerts(self):
+        return [alert.id for alert in self.ours.troubles]
 
     def hear(self, message, system=1, component=1):
         self.read(message.pack(mav.MAVLink(None, system, component)))
@@ -125,21 +132,65 @@ def test_hold_is_repeated_until_it_is_confirmed():
     assert holds(boat.run(1, **BLIND)) and boat.rover.mode == HOLD
 
 
-def test_an_operator_who_takes_control_back_keeps_it_until_sight_is_steady():
+@pytest.mark.parametrize("mode", [AUTO, GUIDED, LOITER])
+def test_an_operator_who_takes_control_back_keeps_it_under_an_alarm_until_sight_is_steady(mode):
     boat = Boat(on_blind="hold")
     boat.run(2)
     boat.run(0.5, **BLIND)
-    assert boat.rover.mode == HOLD
-    boat.rover.mode = 0
-    assert not holds(boat.run(5, **BLIND) + boat.run(2) + boat.run(5, **BLIND) + boat.run(6))
+    assert boat.rover.mode == HOLD and not boat.alerts
+    boat.rover.mode = mode
+    assert not holds(boat.run(5, **BLIND)) and boat.alerts == ["motoring_blind"]
+    assert not holds(boat.run(2) + boat.run(5, **BLIND) + boat.run(6)) and not boat.alerts
     assert holds(boat.run(1, **BLIND))
+
+
+@pytest.mark.parametrize("mode", [MANUAL, ACRO, STEERING, SIMPLE])
+def test_someone_who_drives_by_hand_is_never_stopped(mode):
+    boat = Boat(on_blind="hold")
+    boat.run(2)
+    boat.rover.mode = mode
+    assert not holds(boat.run(5, **BLIND)) and not boat.alerts
+    asyncio.run(asyncio.wait_for(boat.ours.close(bulletin(boat.clock(), **BLIND), unexpected=True), 60))
+    assert boat.rover.mode == mode
+    boat.rover.mode = AUTO
+    assert holds(boat.run(1, **BLIND)) and boat.rover.mode == HOLD
+
+
+@pytest.mark.parametrize("before", [HOLD, MANUAL, GUIDED])
+@pytest.mark.parametrize("mode", [RTL, SMART_RTL])
+def test_a_failsafes_return_is_not_the_operator_and_is_stopped_with_an_alarm(before, mode):
+    boat = Boat(on_blind="hold")
+    boat.run(1, **BLIND)
+    boat.rover.mode = before
+    boat.run(2, **BLIND)
+    boat.rover.mode = mode
+    assert holds(boat.run(0.5, **BLIND)) and boat.rover.mode == HOLD
+    boat.run(10)
+    assert [(alert.id, alert.priority) for alert in boat.ours.troubles] == [("return_stopped", "alarm")]
+    boat.rover.mode = mode
+    assert not holds(boat.run(1)) and not boat.alerts
+
+
+def test_without_hold_an_autopilot_that_drives_blind_raises_an_alarm():
+    boat = Boat()
+    boat.run(1, **BLIND)
+    assert boat.alerts == ["motoring_blind"]
+
+
+def test_an_alarm_shows_in_the_numbers():
+    sent = Boat().run(0.1, alerts=(COLLISION_NOW,))
+    assert (values("STATUS", sent), values("ALERT", sent)) == ([1], [3])
 
 
 def test_hold_is_not_sent_to_firmware_on_which_its_number_is_another_mode():
     boat = Boat(on_blind="hold")
-    boat.hear(mav.MAVLink_heartbeat_message(mav.MAV_TYPE_SUBMARINE, mav.MAV_AUTOPILOT_ARDUPILOTMEGA, 129, 0, 4, 3))
+    beat = mav.MAVLink_heartbeat_message(mav.MAV_TYPE_SUBMARINE, mav.MAV_AUTOPILOT_ARDUPILOTMEGA, 129, 0, 4, 3)
+    boat.hear(beat)
     assert not holds(boat.run(2.5, speaks=False, **BLIND))
-    assert [alert.id for alert in boat.ours.troubles] == ["hold_failed"]
+    assert boat.alerts == ["hold_failed"]
+    boat.hear(beat)
+    boat.run(1, speaks=False)
+    assert boat.alerts == ["no_hold"]
 
 
 def test_only_commands_that_are_addressed_to_us_are_obeyed():
@@ -190,3 +241,15 @@ def test_a_silent_autopilot_raises_an_alert():
     boat.lossy = True
     boat.run(4, speaks=False)
     assert [alert.id for alert in boat.ours.troubles] == ["autopilot_lost"]
+
+
+@pytest.mark.parametrize(("on_blind", "priority"), [(None, "warning"), ("hold", "alarm")])
+def test_so_does_one_that_has_never_been_heard(on_blind, priority):
+    boat = Boat(on_blind=on_blind)
+    boat.lossy = True
+    boat.run(2, speaks=False)
+    assert not boat.alerts
+    boat.run(2, speaks=False)
+    assert [(alert.id, alert.priority) for alert in boat.ours.troubles] == [("autopilot_lost", priority)]
+    boat.run(1)
+    assert not boat.alerts

@@ -26,7 +26,7 @@ class Rover:
 
     def __init__(self, write: Callable[[bytes], None], clock: Callable[[], float]) -> None:
         self.write, self._clock = write, clock
-        self.mode = AUTO
+        self.mode = self._told_mode = AUTO
         self._mav = mav.MAVLink(self, 1, mav.MAV_COMP_ID_AUTOPILOT1)
         self._intervals_s: dict[int, float] = {}
         self._sent_s: dict[int, float] = {}
@@ -53,7 +53,9 @@ class Rover:
         return read
 
     def report(self, t_s: float, state: Telemetry) -> None:
-        """Sends what is due. A sensor that has dropped out sends nothing."""
+        """Sends what is due, and a heartbeat if the mode has changed. A sensor that has dropped out sends nothing."""
+        if self.mode != self._told_mode:
+            self._told_mode, self._sent_s[mav.MAVLINK_MSG_ID_HEARTBEAT] = self.mode, -math.inf
         armed = mav.MAV_MODE_FLAG_CUSTOM_MODE_ENABLED | mav.MAV_MODE_FLAG_SAFETY_ARMED
         boat = mav.MAV_TYPE_SURFACE_BOAT, mav.MAV_AUTOPILOT_ARDUPILOTMEGA
         messages = [self._mav.heartbeat_encode(*boat, armed, self.mode, mav.MAV_STATE_ACTIVE)]
