@@ -2,6 +2,7 @@
 
 import asyncio
 import errno
+import math
 import os
 import socket
 import time
@@ -40,6 +41,10 @@ class Link:
         """The one that it listens on, once it does."""
         self._new_reader = new_reader
         self._peers: dict[Hashable, _Peer] = {}
+
+    @property
+    def bytes_per_s(self) -> float:
+        return self.address.number / _BITS_A_BYTE if self.address.kind == "serial" else math.inf
 
     def send(self, data: bytes) -> None:
         """To every peer that can take it at once. For the others it is lost, because newer news will follow."""
@@ -127,7 +132,7 @@ class Link:
         import serial
 
         def write(data: bytes) -> None:
-            if port.out_waiting * _BITS_A_BYTE <= _SERIAL_BACKLOG_S * self.address.number:
+            if port.out_waiting <= _SERIAL_BACKLOG_S * self.bytes_per_s:
                 os.write(port.fileno(), data)
 
         loop, readable = asyncio.get_running_loop(), asyncio.Event()
