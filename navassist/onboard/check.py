@@ -18,6 +18,7 @@ from navassist.onboard.nmea import NmeaOutput
 from navassist.onboard.options import Options
 from navassist.onboard.recorder import recording_id
 from navassist.onboard.service import LOST_SHARE, Service
+from navassist.onboard.systemd import STATE_DIRECTORY
 from navassist.safety.alerts import CAMERA_KNOCKED
 from navassist_models.errors import InputError
 
@@ -166,10 +167,11 @@ def _disk(folder: Path, cap_mb: float) -> list[Finding]:
     except InputError as error:
         return [Finding("wrong", f"Recorder: {error}")]
     place = next(path for path in (folder.absolute(), *folder.absolute().parents) if path.exists())
-    if not place.is_dir() or not os.access(place, os.W_OK):
+    awaited = folder.absolute().is_relative_to(STATE_DIRECTORY) and not STATE_DIRECTORY.exists()
+    if not place.is_dir() or not (awaited or os.access(place, os.W_OK)):
         return [Finding("wrong", f"Recorder: cannot write in {place}")]
     free_mb = shutil.disk_usage(place).free / 1e6
     room = f"Recorder {folder}: {free_mb:,.0f} MB free, for a cap of {cap_mb:,.0f}"
     if free_mb < cap_mb:
         return [Finding("note" if continued else "wrong", f"{room}, so the disk may fill. Lower --record-cap-mb")]
-    return [Finding("ok", room)]
+    return [Finding("ok", room + f"; systemd makes {STATE_DIRECTORY} when it first starts the service" * awaited)]

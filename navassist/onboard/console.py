@@ -79,7 +79,9 @@ class JsonLines(Output):
         self._outlet.put(partial(self._line, bulletin))
 
     async def close(self, farewell: Bulletin, *, unexpected: bool) -> None:
-        """The end of the pipe says it."""
+        """Whoever keeps the last line must not be left with a status of ok."""
+        if unexpected:
+            self.publish(farewell)
 
     def _line(self, bulletin: Bulletin) -> str:
         bulletin = replace(bulletin, now_s=time.monotonic())

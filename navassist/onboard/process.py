@@ -16,7 +16,9 @@ from navassist.onboard.options import Options
 from navassist.onboard.orders import MODES
 from navassist.onboard.recorder import RecorderOutput, Recording
 from navassist.onboard.service import Service
-from navassist.onboard.terminal import TerminalPanel, keyboard
+from navassist.onboard.system import when_display_is_lost
+from navassist.onboard.systemd import passing_faults
+from navassist.onboard.terminal import Keys, TerminalPanel, keyboard
 from navassist.viewer.display import require_display
 
 log = logging.getLogger("navassist.onboard")
@@ -27,6 +29,7 @@ _VIEW_CAP_BYTES = 400e6
 _THREAD_SWITCH_S = 0.001
 
 
+@passing_faults()
 def run(options: Options, interrupted: Callable[[], bool]) -> None:
     """Until it is interrupted, the operator quits, or a file that is the source ends."""
     if options.view:
@@ -43,8 +46,9 @@ def run(options: Options, interrupted: Callable[[], bool]) -> None:
         if options.view and recorder:
             from navassist.onboard.live_view import LiveView
 
-            view = held.enter_context(LiveView(recorder.recording, orders))
-        keys = held.enter_context(keyboard())
+            view = held.enter_context(LiveView(recorder.recording, lambda: service.bulletin, orders))
+            held.enter_context(when_display_is_lost(partial(_leave_without_display, view.abandon, held)))
+        typed, keys = held.enter_context(keyboard()), Keys(orders)
 
         sys.setswitchinterval(_THREAD_SWITCH_S)
         # A full collection would otherwise go through every loaded module, which takes longer than a frame.
@@ -55,11 +59,14 @@ def run(options: Options, interrupted: Callable[[], bool]) -> None:
             service.spawn("recorder", recorder.run_writer)
         only_piped = len(service.outputs) == 1
         while service.running and not interrupted() and not (only_piped and stdout.broken):
-            typed = keys(0.0 if view else _POLL_S)
-            for order in filter(None, map(orders.get, typed)):
-                order()
-            if "q" in typed or (view and not view.tick()):
+            if keys.quit(typed(0.0 if view else _POLL_S)) or (view and not view.tick()):
                 break
+
+
+def _leave_without_display(abandon_window: Callable[[], None], held: ExitStack) -> None:
+    log.info("The display has gone")
+    abandon_window()
+    held.close()
 
 
 def _open_console(service: Service, options: Options, held: ExitStack) -> Outlet:

@@ -22,6 +22,7 @@ from navassist.assistant import FORGET_AFTER_S
 from navassist.chart import ChartMemory
 from navassist.frame import Frame
 from navassist.onboard.bulletin import Bulletin, Output
+from navassist.onboard.systemd import PassingFault
 from navassist.onboard.watch import Report
 from navassist.voyages.recording import Recorder
 from navassist.voyages.run_folder import SEGMENTED_VERSION, Run, RunWriter, read_json
@@ -80,7 +81,7 @@ class Recording:
             fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             self._held.close()
-            raise InputError(f"{self.folder}: another process is recording there") from None
+            raise PassingFault(f"{self.folder}: another process is recording there") from None
         if self._id is None:
             self._id = uuid.uuid4().hex
             header = {"format_version": SEGMENTED_VERSION, "recording": self._id}

@@ -1,8 +1,31 @@
-"""Telling systemd that the process is ready, and that it still works."""
+"""Telling systemd that the process is ready, and that it still works, and whether to start it again."""
 
 import os
 import socket
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from navassist_models.errors import InputError
+
+STATE_DIRECTORY = Path("/var/lib/navassist")
+"""The unit has systemd make this for the service's user, at its first start."""
+TRY_AGAIN = 75
+"""The exit code for a passing fault, EX_TEMPFAIL. The unit does not restart after 2, which is for bad options."""
+
+
+class PassingFault(InputError):
+    """One that may be gone at the next start, with nothing changed in the options."""
+
+
+@contextmanager
+def passing_faults() -> Iterator[None]:
+    """What the system refuses, such as memory or a file descriptor, is no fault of the options."""
+    try:
+        yield
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        raise PassingFault(f"{where}{error.strerror or error}") from None
 
 
 def notify(state: str) -> None:

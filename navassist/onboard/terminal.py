@@ -1,6 +1,7 @@
 """The live panel and the keyboard, for a person at a terminal."""
 
 import io
+import logging
 import os
 import select
 import shutil
@@ -18,7 +19,9 @@ from rich.text import Text
 from navassist.onboard.bulletin import Bulletin, Output
 from navassist.onboard.console import LogLines, Outlet
 
-KEYS = "A acknowledge   1 channel   2 monitor   3 berth   Q quit"
+log = logging.getLogger(__name__)
+
+KEYS = "A acknowledge   1 channel   2 monitor   3 berth   Q then Y quit"
 
 _COLOURS = {"ok": "green", "degraded": "yellow", "blind": "red", "caution": "cyan", "warning": "yellow", "alarm": "red"}
 _OWN_SCREEN, _USUAL_SCREEN = "\x1b[?1049h\x1b[?25l", "\x1b[?25h\x1b[?1049l"
@@ -81,6 +84,25 @@ def draw_panel(bulletin: Bulletin, states: Mapping[str, str | None], lines: Sequ
     return Panel(body, title=title, title_align="left", subtitle=KEYS, border_style=_COLOURS[advice.status])
 
 
+class Keys:
+    """Carries out the `orders` that are typed. Q lies beside A and 1, so it asks first."""
+
+    def __init__(self, orders: Mapping[str, Callable[[], None]]) -> None:
+        self._orders, self._asking = orders, False
+
+    def quit(self, typed: str) -> bool:
+        """Whether the operator has confirmed it."""
+        for key in typed:
+            asked, self._asking = self._asking, key == "q"
+            if asked and key == "y":
+                return True
+            if asked != self._asking:
+                log.info("Carrying on" if asked else "Stop the assistant? Y stops it, and any other key carries on")
+            if key in self._orders:
+                self._orders[key]()
+        return False
+
+
 @contextmanager
 def keyboard() -> Iterator[Callable[[float], str]]:
     """Gives a function that waits so long for keys. A process with no terminal, or in the background, gets none."""
@@ -95,7 +117,7 @@ def keyboard() -> Iterator[Callable[[float], str]]:
                 return ""
             # An arrow key comes as an escape and a letter, which must not acknowledge an alarm.
             if typed := os.read(0, 64):
-                return "" if b"\x1b" in typed else typed.decode(errors="ignore").lower()
+                return "\x1b" if b"\x1b" in typed else typed.decode(errors="ignore").lower()
         return no_keys(timeout_s)
 
     before = None

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from navassist.advice import Advice, Alert
+from navassist.safety.alerts import is_pressing
 from navassist.viewer import theme
 from navassist.viewer.canvas import Box, Canvas
 from navassist.viewer.logbook import Logbook
@@ -74,7 +75,7 @@ def draw_alerts(canvas: Canvas, alerts: tuple[Alert, ...]) -> None:
     rows = max(int((canvas.height + 2) // ALERT_HEIGHT), 1)
     for row, alert in enumerate(alerts[:rows]):
         line = canvas.part(Box(0, row * ALERT_HEIGHT, canvas.width, ALERT_HEIGHT - 2))
-        colour, loud = theme.PRIORITY[alert.priority], alert.priority != "caution" and not alert.acknowledged
+        colour, loud = theme.PRIORITY[alert.priority], is_pressing(alert)
         line.clear(colour if loud else theme.RAISED)
         ink = theme.BLACK if loud else colour
         line.alert_mark(18 + 13j, alert.priority, 6, ink)

@@ -31,13 +31,17 @@ _REPEATING = {"step", "step_back", "leap", "leap_back", "zoom_in", "zoom_out"}
 
 
 class Window:
-    """Close it, or use it in a `with` block. `letters` has further keys, such as those of a helm."""
+    """Close it, or use it in a `with` block. `letters` has further keys, such as those of a helm.
+
+    With a `quit_question`, it stays open until that has been answered with Y.
+    """
 
     def __init__(self, screen: Screen, pictures: Pictures) -> None:
         require_display()
         self.screen, self.pictures = screen, pictures
         self.letters: dict[str, Callable[[], None]] = {}
         self.is_open, self.live = True, False
+        self.quit_question = ""
         self._dragging: str | None = None
         self._held: set[int] = set()
         try:
@@ -70,9 +74,13 @@ class Window:
         surface = self._window.get_surface()
         if tuple(map(max, surface.size, LEAST_SIZE_PX)) != self.screen.canvas.pixels.shape[1::-1]:
             self.screen.resize(surface.size)
-        picture = self.screen.draw(self.pictures.nearest(player.index))
-        surface.blit(pygame.image.frombuffer(picture.data, picture.shape[1::-1], "BGR"))
-        self._window.flip()
+        try:
+            self.screen.draw(self.pictures.nearest(player.index))
+        finally:
+            # What was drawn before a run's file failed is still shown.
+            picture = self.screen.canvas.pixels
+            surface.blit(pygame.image.frombuffer(picture.data, picture.shape[1::-1], "BGR"))
+            self._window.flip()
 
     def close(self) -> None:
         self._window.destroy()
@@ -87,7 +95,7 @@ class Window:
     def _take(self, event: pygame.Event) -> None:
         match event.type:
             case pygame.QUIT | pygame.WINDOWCLOSE:
-                self.is_open = False
+                self._do("quit")
             case pygame.KEYDOWN:
                 self._press(event)
             case pygame.KEYUP:
@@ -105,6 +113,9 @@ class Window:
     def _press(self, event: pygame.Event) -> None:
         letter, shifted = event.unicode.lower(), _SHIFTED if event.mod & pygame.KMOD_SHIFT else {}
         action = shifted.get(event.key) or _KEYS.get(event.key) or _TYPED.get(letter)
+        if self.screen.question and event.key not in self._held and (letter or action):
+            self.screen.question, action = "", None
+            self.is_open = letter != "y"
         if letter in self.letters:
             self.letters[letter]()
         elif action and (action in _REPEATING or event.key not in self._held):
@@ -114,8 +125,8 @@ class Window:
     def _click(self, at: complex) -> None:
         screen = self.screen
         on_timeline = at - screen.timeline_box.corner
-        if screen.helping:
-            screen.helping = False
+        if screen.helping or screen.question:
+            screen.helping, screen.question = False, ""
         elif action := self._button(at):
             self._do(action)
         elif at in screen.timeline_box and on_timeline.real > screen.timeline.axis.x - 10:
@@ -170,4 +181,5 @@ class Window:
             case "escape" if screen.helping:
                 screen.helping = False
             case "quit" | "escape":
-                self.is_open = False
+                screen.question, screen.helping = self.quit_question, False
+                self.is_open = bool(self.quit_question)

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import contextmanager
 
 import numpy as np
 
@@ -53,6 +54,38 @@ def until(condition, what="the condition"):
         assert time.monotonic() < deadline_s, f"waited in vain for {what}"
         time.sleep(0.02)
     return result
+
+
+@contextmanager
+def autopilot(port):
+    """pymavlink's own connection, as an armed Rover in AUTO that obeys a change of mode. Gives what it hears."""
+    from pymavlink import mavutil
+    from pymavlink.dialects.v20 import ardupilotmega as mav
+
+    peer, heard, ending = mavutil.mavlink_connection(f"udpin:127.0.0.1:{port}"), [], threading.Event()
+    peer.mav, peer.first_byte = mav.MAVLink(peer, 3, 1), False
+
+    def work():
+        mode = 10
+        while not ending.wait(0.05):
+            peer.mav.heartbeat_send(mav.MAV_TYPE_SURFACE_BOAT, mav.MAV_AUTOPILOT_ARDUPILOTMEGA, 129, mode, 4)
+            peer.mav.attitude_send(round(1e3 * time.monotonic()) % 2**32, 0, 0, 1.0, 0, 0, 0)
+            while message := peer.recv_msg():
+                heard.append(message)
+                if message.get_type() == "COMMAND_LONG" and message.command == mav.MAV_CMD_DO_SET_MODE:
+                    mode = int(message.param2)
+
+    (thread := threading.Thread(target=work)).start()
+    try:
+        yield peer, lambda kind: [message for message in heard if message.get_type() == kind]
+    finally:
+        ending.set()
+        thread.join()
+        peer.close()
+
+
+def held(heard):
+    return any((each.command, each.param2, each.target_system) == (176, 4, 3) for each in heard("COMMAND_LONG"))
 
 
 class Running:

@@ -2,6 +2,7 @@
 
 import fcntl
 import json
+import math
 import os
 import shutil
 import signal
@@ -9,15 +10,15 @@ import socket
 import subprocess
 import sys
 import threading
-import time
 from contextlib import contextmanager, suppress
-from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from navassist import open_voyage
+from navassist.onboard import check as checking
 from navassist.voyages.run_folder import Run
-from onboard.bridge import PATIENCE_S, Running, free_port, until
+from onboard.bridge import PATIENCE_S, Clock, Running, autopilot, free_port, held, until
 
 PATIENT = ("--expiry-s", 2)
 needs_ffmpeg = pytest.mark.skipif(not shutil.which("ffmpeg"), reason="ffmpeg is not installed")
@@ -36,6 +37,27 @@ Networks.__call__ = lambda self, frame: free.wait() and perceive(self, frame)
 """
 
 
+# However busy the machine, a file's every frame waits for the step. The ports that are open are listed at the end.
+UNHURRIED = """
+import os, sys, time
+from pathlib import Path
+from navassist.onboard.feeds import FileFeed
+from navassist.onboard.service import Service
+offer, stop = FileFeed._offer, Service.stop
+def offering(self, shot):
+    offer(self, shot)
+    while self._shot and not self.ended:
+        time.sleep(0.005)
+def stopping(self):
+    opened = {os.path.realpath(path).rpartition("[")[2] for path in Path("/proc/self/fd").iterdir()}
+    tables = (Path("/proc/net", name) for name in ("tcp", "udp", "tcp6", "udp6"))
+    ports = {line.split()[9] + "]" for table in tables if table.exists() for line in table.read_text().splitlines()}
+    stop(self)
+    print("Ports:", *opened & ports, "Loaded:", *{"torch", "pygame"} & {*sys.modules}, file=sys.stderr)
+FileFeed._offer, Service.stop = offering, stopping
+"""
+
+
 @contextmanager
 def streaming(voyage, *output):
     frames = ["-re", "-stream_loop", "-1", "-framerate", "10", "-i", voyage / "frames" / "%06d.jpg"]
@@ -44,38 +66,6 @@ def streaming(voyage, *output):
             yield
         finally:
             ffmpeg.kill()
-
-
-@contextmanager
-def autopilot(port):
-    """pymavlink's own connection, as an armed Rover in AUTO that obeys a change of mode. Gives what it hears."""
-    from pymavlink import mavutil
-    from pymavlink.dialects.v20 import ardupilotmega as mav
-
-    peer, heard, ending = mavutil.mavlink_connection(f"udpin:127.0.0.1:{port}"), [], threading.Event()
-    peer.mav, peer.first_byte = mav.MAVLink(peer, 3, 1), False
-
-    def work():
-        mode = 10
-        while not ending.wait(0.05):
-            peer.mav.heartbeat_send(mav.MAV_TYPE_SURFACE_BOAT, mav.MAV_AUTOPILOT_ARDUPILOTMEGA, 129, mode, 4)
-            peer.mav.attitude_send(round(1e3 * time.monotonic()) % 2**32, 0, 0, 1.0, 0, 0, 0)
-            while message := peer.recv_msg():
-                heard.append(message)
-                if message.get_type() == "COMMAND_LONG" and message.command == mav.MAV_CMD_DO_SET_MODE:
-                    mode = int(message.param2)
-
-    (thread := threading.Thread(target=work)).start()
-    try:
-        yield peer, lambda kind: [message for message in heard if message.get_type() == kind]
-    finally:
-        ending.set()
-        thread.join()
-        peer.close()
-
-
-def held(heard):
-    return any((each.command, each.param2, each.target_system) == (176, 4, 3) for each in heard("COMMAND_LONG"))
 
 
 def seeing(advice):
@@ -142,19 +132,10 @@ def test_a_recording_outlives_kill_9_and_a_stuck_reader_and_holds_no_password(cl
 
 @needs_linux
 def test_a_file_plays_to_its_end_with_no_port_and_without_torch_or_pygame(voyage):
-    heavy = "{'torch', 'pygame'} & {*sys.modules}"
-    before = f"import atexit, sys; atexit.register(lambda: print('Loaded:', *{heavy}, file=sys.stderr))"
-    with Running("onboard", "--source", voyage, "--device", "cpu", *PATIENT, before=before) as onboard:
-        onboard.until(lambda: onboard.out)
-        opened = {
-            os.path.realpath(path).rpartition("[")[2] for path in Path(f"/proc/{onboard.process.pid}/fd").iterdir()
-        }
-        tables = (Path("/proc/net", name) for name in ("tcp", "udp", "tcp6", "udp6"))
-        ports = {line.split()[9] + "]" for table in tables if table.exists() for line in table.read_text().splitlines()}
-        assert onboard.finish() == 0 and not opened & ports
-    lines = list(map(json.loads, onboard.out))
-    assert onboard.err[-1] == "Loaded:\n"
-    assert lines[-1]["t_s"] > 1.5 and lines[-1]["starboard_m"] == pytest.approx(4, abs=0.6)
+    with Running("onboard", "--source", voyage, "--device", "cpu", "--expiry-s", 5, before=UNHURRIED) as onboard:
+        assert onboard.finish() == 0 and "Ports: Loaded:\n" in onboard.err
+    last = [*filter(seeing, map(json.loads, onboard.out))][-1]
+    assert last["frame"] > 15 and last["starboard_m"] == pytest.approx(4, abs=0.6)
 
 
 def test_a_terminal_gets_the_panel_and_the_keys_and_the_window_follows(voyage, tmp_path):
@@ -175,9 +156,9 @@ def test_a_terminal_gets_the_panel_and_the_keys_and_the_window_follows(voyage, t
     ) as onboard:
         try:
             until(lambda: b"no picture from the camera" in shown or onboard.poll() is not None)
-            os.write(far, b"2")
+            os.write(far, b"q2y")
             until(lambda: b"monitor mode" in shown or onboard.poll() is not None)
-            os.write(far, b"q")
+            os.write(far, b"qy")
             assert onboard.wait(PATIENCE_S) == 0, shown.decode()[-2000:]
         finally:
             onboard.kill()
@@ -186,11 +167,20 @@ def test_a_terminal_gets_the_panel_and_the_keys_and_the_window_follows(voyage, t
 
 
 def test_check_says_what_is_wrong_and_moves_nothing(cli, voyage, monkeypatch):
-    monkeypatch.setattr("navassist.onboard.check._WITH_LINKS_S", 2.5)
-    link = free_port(socket.SOCK_DGRAM)
+    link, witness = free_port(socket.SOCK_DGRAM), checking._Witness()
+    monkeypatch.setattr(checking, "_Witness", lambda: witness)
     words = ["--source", voyage, "--mavlink", f"udpout:127.0.0.1:{link}", "--send-obstacles", "--record", voyage]
     with autopilot(link) as (_, heard):
-        result = cli("onboard", "--check", *words, "--nmea", "/dev/ttyNONE", *PATIENT)
+
+        def waiting(_):
+            """In place of the check's few seconds, which a busy machine could spend on something else."""
+            until(lambda: len(witness.times_s) > 2 and heard("PARAM_REQUEST_READ"))
+            clock.now_s = math.inf
+
+        clock = Clock()
+        clock.now_s = -math.inf
+        monkeypatch.setattr(checking, "time", SimpleNamespace(monotonic=clock, sleep=waiting))
+        result = cli("onboard", "--check", *words, "--nmea", "/dev/ttyNONE", "--expiry-s", 5)
     assert result.returncode == 2 and not heard("OBSTACLE_DISTANCE") and heard("PARAM_REQUEST_READ")
     for expected in ("ok    Camera", "ok    Calibration", "Only --on-blind hold really stops the boat"):
         assert expected in result.stdout

@@ -69,11 +69,13 @@ def onboard(
     assignments: Assignments = None,
 ) -> None:
     """Advise from a live camera, to a terminal, an autopilot or a plotter."""
-    from navassist.cli.interrupts import deferred_interrupts
+    from navassist.onboard.system import ending_signals, require_linux
+    from navassist.onboard.systemd import TRY_AGAIN, PassingFault
+    from navassist_models.errors import InputError
 
-    with deferred_interrupts() as interrupts:
+    require_linux("onboard")
+    with ending_signals() as interrupts:
         from navassist.onboard.options import load_options
-        from navassist_models.errors import InputError
 
         # An option that was left out must not override the file with its default.
         sources = {key: context.get_parameter_source(key) for key in context.params}
@@ -83,7 +85,11 @@ def onboard(
         if not check:
             from navassist.onboard.process import run
 
-            return run(options, lambda: bool(interrupts))
+            try:
+                return run(options, lambda: bool(interrupts))
+            except PassingFault as fault:
+                typer.echo(f"navassist: {fault}", err=True)
+                raise typer.Exit(TRY_AGAIN) from None
         from navassist.onboard import check as checking
 
         findings = checking.check(options, lambda: bool(interrupts))
