@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import shapely
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from canal import Canal
@@ -30,13 +30,15 @@ def test_the_gap_to_a_place_is_its_distance_from_the_hull(place_m):
 @given(st.floats(-math.pi, math.pi), st.floats(6, 20), st.floats(-5, 5))
 def test_a_hull_that_slides_its_run_just_touches(direction_rad, along_m, across_m):
     outline, direction = Outline(LAUNCH.outline_m), cmath.rect(1, direction_rad)
-    place_m = np.array([direction * complex(along_m, across_m)])
-    run_m = outline.runs_m(place_m, direction, 0.0)[0]
-    gaps_m = np.abs(outline.gaps_m(place_m - direction * np.linspace(0, min(run_m, 30), 200)))
-    assert gaps_m[-1] < 1e-6 if math.isfinite(run_m) else gaps_m.min() > -1e-9
-    assert (gaps_m[:-1] > 0).all() or abs(
-        abs(across_m) - outline.reach_m(math.copysign(1, across_m) * 1j * direction)
-    ) < 1e-6
+    place_m = direction * complex(along_m, across_m)
+    run_m = outline.runs_m(np.array([place_m]), direction, 0.0)[0]
+    # As the hull sees it, the place comes down this line.
+    path = shapely.LineString([(each.real, each.imag) for each in (place_m, place_m - 30 * direction)])
+    hull = shapely.Polygon([(corner.real, corner.imag) for corner in outline.corners_m])
+    grazes = path.intersects(hull.buffer(1e-6)) and not path.intersects(hull.buffer(-1e-6))
+    assume(not grazes)
+    crossing = path.intersection(hull)
+    assert run_m == (math.inf if crossing.is_empty else pytest.approx(crossing.distance(shapely.Point(path.coords[0]))))
 
 
 SOURCES = {
