@@ -14,7 +14,9 @@ Item = TypeVar("Item")
 def progress_bar(description: str) -> Iterator[Callable[[float, float | None], None]]:
     """Gives a function of what is done and the total."""
     console = Console(stderr=True)
-    with Progress(console=console, transient=True, refresh_per_second=4, disable=not console.is_terminal) as progress:
+    # Older versions of rich end even a disabled bar with an empty line.
+    console.quiet = not console.is_terminal
+    with Progress(console=console, transient=True, refresh_per_second=4, disable=console.quiet) as progress:
         bar = progress.add_task(description, total=None)
         yield lambda done, total: progress.update(bar, completed=done, total=total)
 

@@ -17,5 +17,10 @@ def test_help_loads_none_of_the_slow_libraries():
     assert printed.splitlines()[-1] == "[]"
 
 
+def test_a_missing_argument_is_a_usage_error(cli):
+    done = cli("replay")
+    assert done.returncode == 2 and "Missing argument" in done.stderr
+
+
 def test_the_version_is_the_installed_one(cli):
     assert cli("--version").stdout == f"navassist {version('navassist')}\n"

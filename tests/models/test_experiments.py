@@ -55,11 +55,11 @@ def test_experiments_write_their_tables_and_resume(cli, tmp_path, monkeypatch):
     assert "usvinland/train: no such folder" in cli(*command).stderr
     for each in (plan.OWN, plan.TEST, *plan.REAL_EXTRAS["rs_unet"], *plan.REAL_EXTRAS["alexnet"]):
         write_photos(data / each.folder, ["H05_1"], 2)
+    monkeypatch.setattr(plan, "ROWS", [replace(row, seeds=2) for row in plan.ROWS if row.name == "r2"])
     (out / "rendered.partial").mkdir(parents=True)
     (out / "rendered.partial/notes.txt").touch()
     assert "rendered.partial: already exists" in cli(*command).stderr and (out / "rendered.partial/notes.txt").exists()
     write_photos(out / "rendered", ["canal-1-0", "park-1-1"], 2)
-    monkeypatch.setattr(plan, "ROWS", [replace(row, seeds=2) for row in plan.ROWS if row.name == "r2"])
     assert "1 of 1: r2, seed 0" in cli(*command, "--seeds", 1).stdout
     resumed = cli(*command).stdout
     assert "seed 1" in resumed and "seed 0" not in resumed

@@ -52,6 +52,7 @@ def test_every_problem_is_named_before_anything_is_made(cli, tmp_path):
 
 
 def test_masks_alone_cut_the_edge_error_and_leave_the_point(cli, tmp_path, monkeypatch):
+    pytest.importorskip("torch")
     monkeypatch.setattr("navassist.cli.commands.finetune.REHEARSAL_FRAMES", 4)
     folder, out = write_photos(tmp_path / "mine", count=2), tmp_path / "out"
     (folder / "vanishing_points.csv").unlink()
@@ -70,8 +71,7 @@ def test_masks_alone_cut_the_edge_error_and_leave_the_point(cli, tmp_path, monke
 
 
 def test_weights_that_got_worse_are_set_aside(tmp_path):
-    import onnx
-
+    onnx = pytest.importorskip("onnx")
     [start] = weights_files("fast")
     run = Finetuning("fast", split(list_photos(write_photos(tmp_path / "mine", count=1))), tmp_path / "out")
     shutil.copytree(tmp_path / "mine", run.elsewhere)

@@ -6,8 +6,11 @@ from itertools import islice
 import cv2
 import numpy as np
 import pytest
-import torch
 import yaml
+
+pytest.importorskip("torch")
+
+import torch
 from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 

@@ -32,6 +32,7 @@ def assert_alike(one, other, picture):
 @pytest.mark.parametrize("models", ["fast", "paper"])
 @pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_gpu)])
 def test_torch_agrees_with_onnx_runtime_at_every_frame_size(models, device):
+    pytest.importorskip("torch")
     from navassist.perception.torch_backend import TorchBackend
 
     paths = weights_files(models)

@@ -1,13 +1,13 @@
 import json
 
-import onnx
 import pytest
-from onnx import helper
 
 from navassist import bench
 
 
 def write_model(path, shape):
+    onnx = pytest.importorskip("onnx")
+    helper = onnx.helper
     picture, result = (helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, shape) for name in "xy")
     graph = helper.make_graph([helper.make_node("Tanh", ["x"], ["y"])], "tanh", [picture], [result])
     onnx.save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", 18)], ir_version=9), path)
