@@ -27,6 +27,13 @@ _REFINE_UNTIL = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 30, 0.001)
 _MOST_FOCAL_ERROR = 0.01
 # In pixels of a picture 640 wide.
 _SHARP_PX, _MOST_ERROR_PX = 0.3, 1.0
+# From the simplest. With terms to spare, the rational one puts a pole and a zero together, which may be in the picture.
+_MODELS = (
+    cv2.CALIB_FIX_K3,
+    0,
+    cv2.CALIB_RATIONAL_MODEL | cv2.CALIB_FIX_K3 | cv2.CALIB_FIX_K6,
+    cv2.CALIB_RATIONAL_MODEL,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -138,7 +145,7 @@ def _move_px(view: _View, other: _View) -> float:
 
 def _fit(views: list[_View], size: tuple[int, int]) -> _Fit:
     """The simplest of OpenCV's lens models that fits about as well as any, since spare terms run wild at the edge."""
-    fits = [_fit_model(views, size, flags) for flags in (cv2.CALIB_FIX_K3, 0, cv2.CALIB_RATIONAL_MODEL)]
+    fits = [_fit_model(views, size, flags) for flags in _MODELS]
     least_px = min(fit.errors_px.mean() for fit in fits)
     return next(fit for fit in fits if fit.errors_px.mean() <= 1.1 * least_px)
 
@@ -148,7 +155,7 @@ def _fit_model(views: list[_View], size: tuple[int, int], flags: int) -> _Fit:
         [view.grid for view in views], [view.corners_px for view in views], size, np.eye(3), np.zeros(14), flags=flags
     )
     (fx, _, cx), (_, fy, cy), _ = matrix.round(2).tolist()
-    terms = distortion.ravel()[: 8 if flags == cv2.CALIB_RATIONAL_MODEL else 5].round(6).tolist()
+    terms = distortion.ravel()[: 8 if flags & cv2.CALIB_RATIONAL_MODEL else 5].round(6).tolist()
     camera = Camera(width=size[0], height=size[1], fx=fx, fy=fy, cx=cx, cy=cy, distortion=terms)
     normals = np.array([cv2.Rodrigues(turn)[0][:, 2] for turn in turns], float)
     return _Fit(camera, float(sigmas.ravel()[0] / fx), np.asarray(errors_px, float).ravel(), normals)
