@@ -107,6 +107,7 @@ def test_the_table_shows_a_recordings_name_as_it_is(cli, tmp_path):
 
 
 def test_rs_unet_has_the_papers_parameters():
+    pytest.importorskip("torch")
     from navassist_models.networks import build
 
     network = build(Description(architecture="rs_unet", size=INPUT_SIZES["rs_unet"]))
