@@ -35,7 +35,6 @@ _NO_WATER_SHARE = 0.005
 _LITTLE_WATER_SHARE = 0.05
 # While degraded, only this share of the water that seems free is counted on for stopping.
 _DEGRADED_ROOM = 0.5
-_ASPECT_CHANGED = Alert("bad_mounting", "alarm", "Blind: the picture has changed its aspect")
 
 
 class Assistant:
@@ -219,7 +218,7 @@ class Assistant:
         doubts = [alerts.about(alerts.STALE_TELEMETRY, stale)] if stale else []
         doubts += [alerts.CAMERA_KNOCKED] * self._attitude.knocked
         if self._aspect_changed:
-            return [_ASPECT_CHANGED, *doubts]
+            return [alerts.BLIND["bad_mounting"], *doubts]
         if waterline is None or channel is None:
             explained = (look.fault is None or look.featureless) and self.navigator.wall_fills_view()
             return [alerts.WALL_FILLS_VIEW if explained else alerts.BLIND[look.fault or "no_water"], *doubts]

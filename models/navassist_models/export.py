@@ -19,6 +19,7 @@ from torch import nn
 import navassist_models.runtime  # noqa: F401  turns telemetry off before the quantiser loads ONNX Runtime
 from navassist_models.description import METADATA_KEY, Description
 from navassist_models.networks.deployed import Deployed
+from navassist_models.outputs import whole_file
 
 
 def _trace(deployed: Deployed) -> onnx.ModelProto:
@@ -111,6 +112,5 @@ def export(
     model = _quantised(model, calibration) if calibration else _with_half_weights(_with_blocked_gates(model))
     del model.graph.value_info[:]
     helper.set_model_props(model, {METADATA_KEY: description.model_dump_json()})
-    partial = path.with_suffix(".partial")
-    partial.write_bytes(model.SerializeToString())
-    partial.replace(path)
+    with whole_file(path) as draft:
+        draft.write_bytes(model.SerializeToString())

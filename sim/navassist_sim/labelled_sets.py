@@ -12,9 +12,9 @@ import cv2
 import numpy as np
 
 from navassist.geometry.camera import Camera
-from navassist.voyages.run_folder import require_unused
 from navassist_models import materials
 from navassist_models.errors import InputError
+from navassist_models.outputs import require_unused
 from navassist_models.pictures import write_picture
 from navassist_sim import random_scenes
 from navassist_sim.processes import process_pool

@@ -19,6 +19,7 @@ from navassist_models.experiments.plan import BATCHES, OWN, REAL_EXTRAS, SIZES, 
 from navassist_models.experiments.tables import tables
 from navassist_models.labelled import list_photos
 from navassist_models.networks.alexnet import GRID
+from navassist_models.outputs import whole_file
 from navassist_models.scoring.measures import Point, Predict, figures, measure
 from navassist_models.training.mix import mix_of, ranked_candidates
 from navassist_models.training.photo_store import PhotoStore
@@ -27,9 +28,8 @@ from navassist_models.training.trainer import Trainer, half_precision
 
 
 def _write_json(path: Path, content: object) -> None:
-    partial = path.with_suffix(".partial")
-    partial.write_text(json.dumps(content, indent=1), encoding="utf-8")
-    partial.replace(path)
+    with whole_file(path) as draft:
+        draft.write_text(json.dumps(content, indent=1), encoding="utf-8")
 
 
 def _predictor(trainer: Trainer) -> Predict:

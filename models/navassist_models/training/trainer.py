@@ -16,6 +16,7 @@ from navassist_models.errors import InputError
 from navassist_models.networks import build, deployed
 from navassist_models.networks.alexnet import GRID
 from navassist_models.networks.layers import PointReadout
+from navassist_models.outputs import whole_file
 from navassist_models.training.batch import Batch
 from navassist_models.training.bows import add_bows
 from navassist_models.training.light import muddy, relight
@@ -158,10 +159,8 @@ class Trainer:
             "description": self.description.model_dump_json(),
             "progress": json.dumps([self.step, self.elapsed_s]),
         }
-        self.checkpoint.parent.mkdir(parents=True, exist_ok=True)
-        partial = self.checkpoint.with_suffix(".partial")
-        save_file({name: tensor.contiguous() for name, tensor in tensors.items()}, partial, metadata)
-        partial.replace(self.checkpoint)
+        with whole_file(self.checkpoint) as draft:
+            save_file({name: tensor.contiguous() for name, tensor in tensors.items()}, draft, metadata)
 
     def batch(self, count: int) -> Batch:
         """Freshly augmented photos."""
