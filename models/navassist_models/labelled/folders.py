@@ -2,13 +2,17 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from navassist_models.errors import InputError
+from navassist_models.labelled.horizons import HORIZONS_FILE, read_horizons
 from navassist_models.labelled.labelme import read_labelme
 from navassist_models.labelled.photo import Photo
 from navassist_models.labelled.points import POINTS_FILE, PointLabel, read_points
+from navassist_models.labelled.regions import OBJECTS, OWN_BOAT, UNSURE
+from navassist_models.labelled.table import Label
 from navassist_models.pictures import list_pictures
 
 _USVINLAND = ("640_320_undistorted", "1280_640_undistorted")
@@ -90,14 +94,37 @@ def _labelled(
     return photos
 
 
+def _table(path: Path, read: Callable[[Path], dict[str, Label]], photos: Sequence[Path]) -> dict[str, Label]:
+    labels = {_key(stem): label for stem, label in read(path).items()} if path.exists() else {}
+    _require_some(path, labels.keys(), photos)
+    return labels
+
+
+def _require_some(path: Path, named: Iterable[str], photos: Sequence[Path]) -> None:
+    """Labels for none of the photos are misnamed."""
+    named, stems = list(named), list(dict.fromkeys(_key(photo.stem) for photo in photos))
+    if named and not set(named) & set(stems):
+        raise InputError(f"{path}: it names {some(named)}, but the photos are {some(stems)}")
+
+
 def list_photos(folder: Path, water: str | None = None) -> list[Photo]:
     """The photos of a labelled folder. If any has a mask, all need one. `water` is its colour or LabelMe label."""
-    photo_paths(folder)
-    table = folder / POINTS_FILE
-    points = {_key(stem): label for stem, label in read_points(table).items()} if table.exists() else {}
+    paths = photo_paths(folder)
+    points, horizons = (
+        _table(folder / POINTS_FILE, read_points, paths),
+        _table(folder / HORIZONS_FILE, read_horizons, paths),
+    )
+    regions = {
+        name: _by_stem(list_pictures(folder / name)) for name in (OBJECTS, OWN_BOAT, UNSURE) if (folder / name).is_dir()
+    }
+    for name, files in regions.items():
+        _require_some(folder / name, files, paths)
     photos: dict[str, Photo] = {}
     for images, masks in _parts(folder):
         photos = _labelled(folder, images, masks, points, water) | photos
-    if points and not points.keys() & photos.keys():
-        raise InputError(f"{table}: it names {some(list(points))}, but the photos are {some(list(photos))}")
-    return list(photos.values())
+    return [
+        replace(
+            photo, horizon=horizons.get(stem), region_paths={name: files.get(stem) for name, files in regions.items()}
+        )
+        for stem, photo in photos.items()
+    ]

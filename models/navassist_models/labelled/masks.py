@@ -66,6 +66,17 @@ def _in_jpeg(pixels: Pixels, colour: Colour) -> NDArray[np.bool_]:
     return sure | ((cv2.dilate(sure.view(np.uint8), _SOFT_EDGE) > 0) & (away < cv2.dilate(away, _SOFT_EDGE) // 2))
 
 
+def read_levels(path: Path) -> Pixels:
+    """A number for each pixel: its grey level or, in a coloured picture, the rank of its colour, with 0 for black."""
+    pixels, lossy = _read(path)
+    if lossy:
+        raise InputError(f"{path}: JPEG cannot keep objects apart; save it as PNG")
+    if (pixels == pixels[..., :1]).all():
+        return pixels[..., 0]
+    packed = pixels.astype(np.int32) @ np.array([65536, 256, 1], np.int32)
+    return np.searchsorted(np.union1d(packed, [0]), packed).clip(max=255).astype(np.uint8)
+
+
 def colours_in(path: Path) -> str:
     """A mask's commonest colours, as `--water` takes them."""
     pixels, _ = _read(path)
