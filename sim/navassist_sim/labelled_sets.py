@@ -1,4 +1,4 @@
-"""Writing rendered pictures with exact water masks and vanishing points, as a folder that training reads."""
+"""Writing rendered pictures with exact labels, as a folder that training reads."""
 
 import csv
 import math
@@ -14,6 +14,8 @@ import numpy as np
 from navassist.geometry.camera import Camera
 from navassist_models import materials
 from navassist_models.errors import InputError
+from navassist_models.labelled.horizons import HorizonLabel, write_horizons
+from navassist_models.labelled.regions import Regions, write_regions
 from navassist_models.outputs import require_unused
 from navassist_models.pictures import write_picture
 from navassist_sim import random_scenes
@@ -53,7 +55,7 @@ class LabelledSet:
 def write_set(
     wanted: LabelledSet, jobs: int = 1, on_progress: Callable[[int, int], None] = lambda done, total: None
 ) -> None:
-    """Writes `images/`, `masks/` and `vanishing_points.csv`."""
+    """Writes the pictures, and their water, objects, own boat, vanishing points and horizons."""
     require_unused(wanted.folder)
     if wanted.photos:
         PhotoBanks(wanted.photos, wanted.recordings).texture(np.random.default_rng(0))
@@ -62,20 +64,23 @@ def write_set(
     for part in ("images", "masks"):
         (wanted.folder / part).mkdir(parents=True)
     worlds = range(math.ceil(wanted.count / FRAMES_A_WORLD))
+    horizons: dict[str, HorizonLabel] = {}
     with (
         process_pool(min(jobs, len(worlds))) as pool,
         (wanted.folder / "vanishing_points.csv").open("w", newline="") as file,
     ):
         table = csv.writer(file, lineterminator="\n")
         table.writerow(["image", "kind", "x", "y", "confidence"])
-        for index, rows in enumerate(pool.map(partial(write_world, wanted), worlds)):
+        for index, (rows, lines) in enumerate(pool.map(partial(write_world, wanted), worlds)):
+            horizons |= lines
             table.writerows(rows)
             file.flush()
             on_progress(index * FRAMES_A_WORLD + len(rows), wanted.count)
+    write_horizons(wanted.folder, horizons)
 
 
-def write_world(wanted: LabelledSet, index: int) -> list[list[str]]:
-    """Writes the pictures and masks of one world, and gives their rows of the table."""
+def write_world(wanted: LabelledSet, index: int) -> tuple[list[list[str]], dict[str, HorizonLabel]]:
+    """Writes the pictures and masks of one world, and gives their rows of the points' table, and their horizons."""
     rng = np.random.default_rng([wanted.seed, index, wanted.held_out])
     seed = int(rng.integers(2**32)) + (0 if wanted.held_out else FIRST_TRAINING_SEED)
     world = _random_world(wanted, rng)
@@ -83,7 +88,7 @@ def write_world(wanted: LabelledSet, index: int) -> list[list[str]]:
     usual = rng.random(FRAMES_A_WORLD // _FRAMES_A_CAMERA + 1) < _USUAL_CAMERA_SHARE
     cameras = [random_scenes.random_camera(rng, each) for each in usual]
     renderer = Renderer(world, cameras[0], WEATHERS[rng.integers(len(WEATHERS))], seed, rng.random() < _DUSK_SHARE)
-    shore, rows = Outline(world.water), []
+    shore, rows, horizons = Outline(world.water), [], {}
     for number in range(min(FRAMES_A_WORLD, wanted.count - index * FRAMES_A_WORLD)):
         rig, shot = divmod(number, _FRAMES_A_CAMERA)
         if rig and not shot:
@@ -93,19 +98,22 @@ def write_world(wanted: LabelledSet, index: int) -> list[list[str]]:
         jpeg = cv2.imencode(".jpg", view.picture, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(70, 96))])[1]
         (wanted.folder / "images" / f"{stem}.jpg").write_bytes(jpeg.tobytes())
         write_picture(wanted.folder / "masks" / f"{stem}.png", view.water * np.uint8(255))
+        write_regions(wanted.folder, stem, Regions(view.objects, view.own_boat))
+        if rows_px := renderer.horizon_rows_px(pose):
+            horizons[f"{stem}.jpg"] = HorizonLabel(*rows_px)
         kind = point_kind(world, shore, cameras[rig], pose, view, renderer.atmosphere.haze_m)
         point = [f"{value:.2f}" for value in view.vanishing_point_px or ()] if kind == "channel" else ["", ""]
         rows.append([f"{stem}.jpg", kind, *point, "high"])
-    return rows
+    return rows, horizons
 
 
 def _random_world(wanted: LabelledSet, rng: np.random.Generator) -> World:
     styles = HELD_OUT_STYLES if wanted.held_out else TRAINING_STYLES
     # Smooth concrete is what networks most often take for water, so quays are of it most often.
     walls = materials.HELD_OUT_MATERIALS if wanted.held_out else ("concrete",) * 3 + materials.TRAINING_MATERIALS
-    banks = Banks(style=styles[rng.integers(len(styles))])
+    banks = Banks.model_validate({"style": styles[rng.integers(len(styles))]} | random_scenes.random_bank_shape(rng))
     if wanted.photos and rng.random() < _PHOTO_SHARE:
-        banks = Banks(style=banks.style, photos=wanted.photos, recordings=list(wanted.recordings))
+        banks = banks.model_copy(update={"photos": wanted.photos, "recordings": list(wanted.recordings)})
     waterway = random_scenes.random_waterway(rng)
     return World(waterway, banks, random_scenes.random_obstacles(rng, waterway, walls))
 

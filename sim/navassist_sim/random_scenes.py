@@ -7,13 +7,15 @@ import numpy as np
 import shapely
 
 from navassist.geometry.camera import Camera
+from navassist_models import own_boats
 from navassist_sim.render import Pose
 from navassist_sim.world import Obstacle, Waterway, World
-from navassist_sim.world.specs import Bridge, Buoy, Junction, MooredBoat, Post, Quay, Side
+from navassist_sim.world.specs import Bridge, Buoy, Craft, CraftShape, Junction, MooredBoat, Post, Quay, Side
 
 LENGTH_M = 300.0
 _STEP_M = 2.5
 _NEAREST_M = 0.3
+_CRAFT: tuple[CraftShape, ...] = ("boat", "kayak", "kayak", "swimmer")
 
 
 def _log_uniform(rng: np.random.Generator, low: float, high: float) -> float:
@@ -109,14 +111,28 @@ def random_obstacles(rng: np.random.Generator, waterway: Waterway, materials: Se
         obstacles.append(
             MooredBoat(kind="boat", at_m=at_m, side=_side(rng), length_m=length_m, beam_m=beam_m, height_m=height_m)
         )
-    for at_m in places(0.5, 10):
-        diameter_m, height_m = _log_uniform(rng, 0.1, 0.8), rng.uniform(0.5, 3.5)
+    for at_m in places(0.5 * (width_m > 6), 7):
+        shape = _CRAFT[int(rng.integers(len(_CRAFT)))]
+        heading_deg, scale = rng.choice([0, 180]) + rng.uniform(-1, 1) * rng.choice([15, 90]), rng.uniform(0.7, 1.3)
+        obstacles.append(
+            Craft(kind="craft", shape=shape, at_m=at_m, offset_m=0.7 * offset(), heading_deg=heading_deg, scale=scale)
+        )
+    for at_m in places(0.6, 14):
+        diameter_m, height_m = _log_uniform(rng, 0.06, 0.6), rng.uniform(0.5, 3.5)
         obstacles.append(Post(kind="post", at_m=at_m, offset_m=offset(), diameter_m=diameter_m, height_m=height_m))
     for at_m in places(0.5, 12):
         diameter_m = _log_uniform(rng, 0.12, 1.1)
         height_m = diameter_m * rng.uniform(0.35, 2)
         obstacles.append(Buoy(kind="buoy", at_m=at_m, offset_m=offset(), diameter_m=diameter_m, height_m=height_m))
     return obstacles
+
+
+def random_bank_shape(rng: np.random.Generator) -> dict[str, float]:
+    """The keys of `banks` for upright, sloping or overhung ones."""
+    return {
+        "slope_deg": rng.uniform(25, 70) if rng.random() < 0.25 else 90,
+        "overhang_m": rng.uniform(0.3, 1.4) if rng.random() < 0.15 else 0,
+    }
 
 
 def random_camera(rng: np.random.Generator, usual: bool) -> Camera:
@@ -132,15 +148,8 @@ def random_camera(rng: np.random.Generator, usual: bool) -> Camera:
         )
     rows, hfov_deg = int(rng.choice([320, 360, 480])), rng.uniform(55, 120)
     bow: tuple[tuple[float, float], ...] = ()
-    if rng.random() < 0.08:
-        middle, half, top = rng.normal(320, 25), rng.uniform(80, 300), rows * rng.uniform(0.72, 0.92)
-        bow = (
-            (middle - half, rows),
-            (middle - half / 3, top + 8),
-            (middle, top),
-            (middle + half / 3, top + 8),
-            (middle + half, rows),
-        )
+    if rng.random() < 0.12:
+        bow = tuple(map(tuple, (own_boats.bow(rng)[0] * (640, rows)).tolist()))
     return Camera(
         width=640,
         height=rows,

@@ -9,10 +9,21 @@ from hypothesis import strategies as st
 
 from navassist.geometry.camera import Camera
 from navassist_models import materials
+from navassist_models.labelled.regions import Regions
 from navassist_sim.render import Pose, Renderer
 from navassist_sim.render.styles import STYLES
 from navassist_sim.world import Banks, Waterway, World
-from navassist_sim.world.specs import HELD_OUT_STYLES, TRAINING_STYLES, WEATHERS, Bridge, Buoy, MooredBoat, Post, Quay
+from navassist_sim.world.specs import (
+    HELD_OUT_STYLES,
+    TRAINING_STYLES,
+    WEATHERS,
+    Bridge,
+    Buoy,
+    Craft,
+    MooredBoat,
+    Post,
+    Quay,
+)
 
 REFERENCE = Camera(width=640, height=320, hfov_deg=72, height_m=1, pitch_deg=9)
 LOW = Camera(width=640, height=360, hfov_deg=110, height_m=0.35, pitch_deg=5)
@@ -156,3 +167,34 @@ def test_the_water_under_a_bridge_is_in_shade():
     bridge = Bridge(kind="bridge", at_m=30, deck_width_m=20)
     open_sky, roofed = (renderer(obstacles=each).render(Pose(0, 21, 0), 0).picture for each in ([], [bridge]))
     assert roofed[280:].mean() < 0.6 * open_sky[280:].mean()
+
+
+def test_the_horizon_is_where_open_water_ends(rig):
+    camera, _ = rig
+    sea = renderer(camera, waterway=Waterway(centreline_m=[(0, 0), (0, 100)], width_m=5000))
+    pose = Pose(0, 20, 0.3, 0.05, -0.08)
+    ends = sea.render(pose, 0).water.argmax(axis=0)[[0, camera.width // 2, -1]] - 0.5
+    assert sea.horizon_rows_px(pose) == pytest.approx(ends, abs=1.5)
+
+
+@pytest.mark.parametrize(("shape", "height_m"), [("boat", 1.455), ("kayak", 0.95), ("swimmer", 0.26)])
+def test_a_craft_is_one_object_from_its_top_to_its_waterline_without_its_reflection(shape, height_m):
+    craft, pose = Craft(kind="craft", shape=shape, at_m=28, heading_deg=90), Pose(0, 20, 0)
+    world = World(CANAL, Banks(style="canal"), [craft, Bridge(kind="bridge", at_m=50, piers_m=[4])])
+    view = Renderer(world, REFERENCE, "overcast", 0).render(pose, 0)
+    [(_, top, _, foot)] = Regions(view.objects, view.own_boat).boxes().values()
+    near_side_m = world.structures[0].outline.bounds[1]
+    assert foot == pytest.approx(projected(REFERENCE, pose, (0, near_side_m))[0, 1], abs=1)
+    assert top == pytest.approx(projected(REFERENCE, pose, (0, 28), height_m)[0, 1], abs=3.5)
+    assert view.coverage[view.objects > 0].mean() < 20 and not world.water.contains(shapely.Point(0, 28))
+
+
+def test_a_sloping_bank_keeps_its_waterline_and_branches_only_hide_water():
+    pose = Pose(0, 20, 1.2)
+    upright, sloping, overhung = (
+        Renderer(World(CANAL, Banks(style="embankment", **keys)), REFERENCE, "overcast", 0).render(pose, 0)
+        for keys in ({}, {"slope_deg": 30}, {"overhang_m": 2.5})
+    )
+    assert np.array_equal(sloping.coverage, upright.coverage)
+    assert cv2.absdiff(sloping.picture, upright.picture)[~upright.water].mean() > 5
+    assert not (overhung.water & ~upright.water).any() and (upright.water & ~overhung.water).any()

@@ -73,10 +73,12 @@ class Atlas:
         height_m: np.ndarray | float,
         cut_m: np.ndarray | float | None = None,
         grainy: bool = False,
+        setback: np.ndarray | None = None,
     ) -> np.ndarray:
         """A surface and, below its waterline, its mirror image, given each column's texture, range and place across it.
 
         `across` counts in widths of the texture, which is stretched to `height_m`. Above `cut_m` it is clear.
+        `setback` is how much farther along each column's ray a sloping surface lies for each metre of its height.
         """
         steps = np.abs(np.diff(across, prepend=np.inf, append=np.inf))
         # The lesser of the steps to either side ignores the jump at the edge of a nearer surface.
@@ -89,6 +91,9 @@ class Atlas:
         up = height / height_m
         y = panorama.slopes[rows] * (range_m * up).astype(np.float32)
         y -= (panorama.height_m * up).astype(np.float32)
+        if setback is not None:
+            # A falling ray meets a slope lower than it would a wall; its reflection rises, and meets it higher.
+            y /= np.maximum(1 - np.sign(y) * panorama.slopes[rows] * setback.astype(np.float32), 1e-3)
         foot = (top + height - 0.5).astype(np.float32)
         np.subtract(foot, np.abs(y, out=y), out=y)
         np.maximum(y, (top - 1).astype(np.float32), out=y)

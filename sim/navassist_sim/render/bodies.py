@@ -67,6 +67,7 @@ class Bodies:
                 # With its image beneath it, no light from behind leaks through the pixels of its waterline.
                 pixels.mix(canvas.scene[box], layer, cv2.add(direct * visible, cv2.min(reflected, canvas.water[box])))
                 canvas.water[box] = pixels.scaled(canvas.water[box], ~direct)
+                canvas.objects[box][(direct > 127) & visible] = body.object_id
             # Ripples would smear a low body into the water beyond it.
             pixels.mix(mirror[box], layer, both if body.top_m > panorama.height_m else reflected)
             np.copyto(canvas.depth_m[box], depth_m, where=both > 127)

@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from navassist_models.own_boats import paint_deck
 from navassist_sim.render import pixels
 from navassist_sim.render.panorama import Projection
 from navassist_sim.world import Weather
@@ -25,19 +26,15 @@ class Lens:
         self._noise = cv2.merge([pixels.to_bytes(grain * rng.uniform(1, 3) * (1 + dusk) + _NOISE_MIDDLE)] * 3)
         self._raining = weather == "rain"
         self._drops = [self._drop(rng, rows, columns) for _ in range(rng.integers(3, 10) if self._raining else 0)]
-        self._covered = projection.unseen.astype(np.uint8)
+        self.covered = projection.unseen.astype(np.uint8)
+        """1 where the own boat, or a black corner, hides the scene."""
         self._cover = np.zeros((rows, columns, 3), np.uint8)
         if projection.camera.bow_outline_px:
             bow = cv2.fillPoly(
-                np.zeros_like(self._covered), [np.rint(projection.camera.bow_outline_px).astype(np.int32)], [1]
+                np.zeros_like(self.covered), [np.rint(projection.camera.bow_outline_px).astype(np.int32)], [1]
             )
-            paint = pixels.hsv(*rng.uniform((0, 0, 0.15), (360, 0.7, 0.95)))
-            cv2.copyTo(
-                pixels.to_bytes((1 + 0.08 * pixels.noise(rng, rows, columns, 40, 90))[..., None] * paint),
-                bow,
-                self._cover,
-            )
-            self._covered[bow > 0] = 1
+            cv2.copyTo(paint_deck(np.asarray(bow, np.uint8), rng), bow, self._cover)
+            self.covered[bow > 0] = 1
 
     @staticmethod
     def _drop(rng: np.random.Generator, rows: int, columns: int) -> tuple[tuple[slice, slice], np.ndarray]:
@@ -54,8 +51,8 @@ class Lens:
         """The picture as the camera gives it. What the bow hides is taken out of `coverage`."""
         rng = np.random.default_rng([self._seed, abs(round(t_s * 1000))])
         rows, columns = coverage.shape
-        cv2.copyTo(self._cover, self._covered, picture)
-        cv2.copyTo(np.zeros_like(coverage), self._covered, coverage)
+        cv2.copyTo(self._cover, self.covered, picture)
+        cv2.copyTo(np.zeros_like(coverage), self.covered, coverage)
         if self._raining:
             starts = rng.uniform(0, (columns, rows), (60, 1, 2))
             streaks = np.concatenate([starts, starts + rng.uniform(5, 25, (60, 1, 1)) * (0.15, 1)], axis=1)

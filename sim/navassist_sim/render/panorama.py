@@ -123,5 +123,16 @@ class Projection:
         x, y = self.camera.pixels(level_ray @ self.camera.level_from_camera(pose.pitch_rad, pose.roll_rad))
         return (float(x), float(y)) if 0 <= x <= self.width - 1 and 0 <= y <= self.height - 1 else None
 
+    def horizon_rows_px(self, pose: Pose) -> tuple[float, float, float] | None:
+        """The horizon's rows at the picture's left edge, middle and right edge. None if the lens cannot show it."""
+        turn = self.camera.level_from_camera(pose.pitch_rad, pose.roll_rad)
+        reach_rad = min(1.4, 1.1 * np.nanmax(np.abs(np.arctan(self._rays[len(self._rays) // 2, :, 0]))))
+        bearings_rad = math.atan2(turn[1, 2], turn[0, 2]) + np.linspace(-reach_rad, reach_rad, 21)
+        x, y = self.camera.pixels(np.column_stack([np.cos(bearings_rad), np.sin(bearings_rad), np.zeros(21)]) @ turn).T
+        if (seen := np.isfinite(x)).sum() < 3:
+            return None
+        left, middle, right = np.polyval(np.polyfit(x[seen], y[seen], 2), np.array([0, 0.5, 1]) * (self.width - 1))
+        return float(left), float(middle), float(right)
+
     def _enlarged(self, grid: np.ndarray) -> np.ndarray:
         return cv2.resize(grid, None, fx=_STEP_PX, fy=_STEP_PX)[_STEP_PX:, _STEP_PX:][: self.height, : self.width]

@@ -26,6 +26,9 @@ class View:
     coverage: NDArray[np.uint8]
     """How much of each pixel is water, from 0 to 255."""
     vanishing_point_px: tuple[float, float] | None
+    objects: NDArray[np.uint16]
+    """The `object_id` of the boat, post or buoy in each pixel, and 0 elsewhere and in reflections."""
+    own_boat: NDArray[np.bool_]
 
     @property
     def water(self) -> NDArray[np.bool_]:
@@ -72,4 +75,12 @@ class Renderer:
         looking_rad = pose.heading_rad + math.radians(self._projection.camera.yaw_deg)
         channel_rad = self._world.channel_rad(pose.east_m, pose.north_m, looking_rad)
         point = None if channel_rad is None else self._projection.horizon_px(pose, channel_rad)
-        return View(np.asarray(picture, np.uint8), np.asarray(coverage, np.uint8), point)
+        own_boat, objects = self._lens.covered.view(np.bool_), np.zeros(coverage.shape, np.uint16)
+        if cv2.hasNonZero(canvas.objects):
+            cv2.remap(canvas.objects, columns, rows, cv2.INTER_NEAREST, objects, cv2.BORDER_REPLICATE)
+            objects[own_boat] = 0
+        return View(np.asarray(picture, np.uint8), np.asarray(coverage, np.uint8), point, objects, own_boat)
+
+    def horizon_rows_px(self, pose: Pose) -> tuple[float, float, float] | None:
+        """The horizon's rows at the picture's left edge, middle and right edge."""
+        return self._projection.horizon_rows_px(pose)

@@ -71,7 +71,9 @@ class Wardrobe:
         self._masonry = str(rng.choice([wall for wall in self.style.walls if wall != "reeds"] or ["timber"]))
         self.structures = [self._face(structure) for structure in world.structures]
         grain = pixels.noise(rng, 256, 256, rng.uniform(1, 4), rng.uniform(1, 2)) + pixels.noise(rng, 256, 256, 9, 7)
-        self.atlas = Atlas(self._textures, grain * rng.uniform(0.5, 7))
+        grain *= rng.uniform(0.5, 7)
+        self.branches = self._add(self._branches()) if world.overhang_m else None
+        self.atlas = Atlas(self._textures, grain)
 
     def _add(self, texture: Texture) -> int:
         self._textures.append(texture)
@@ -117,6 +119,19 @@ class Wardrobe:
             )
         return Texture(picture, scale, 0.6 * wall_m)
 
+    def _branches(self) -> Texture:
+        """Clumps of leaves that hang clear of the water, in places almost down to it."""
+        rng, rows, scale = self._rng, 200, 0.022
+        up_m = np.arange(rows, 0, -1, dtype=np.float32)[:, None] * scale
+        lowest_m = rng.uniform(0.15, 0.9) * np.exp(0.9 * pixels.noise(rng, 1, _COLUMNS, 1, 70))
+        highest_m = 3.2 + 0.3 * pixels.noise(rng, 1, _COLUMNS, 1, 50)
+        depth = np.minimum(up_m - lowest_m, highest_m - up_m) / 1.2
+        leaves = scenery.foliage(
+            rng, depth, self._leaves * rng.uniform(0.8, 1.5), rng.uniform(1.6, 3), rng.uniform(1, 6)
+        )
+        leaves[-3:] = 0
+        return Texture(leaves, scale)
+
     def _skyline(self) -> Texture:
         rng, shape = self._rng, (160, _COLUMNS)
         scale = rng.uniform(0.07, 0.2 if self.built_up else 0.13)
@@ -130,7 +145,7 @@ class Wardrobe:
         """Structures of one material share a texture; boats and buoys share two or three."""
         rng, variant = self._rng, 0
         match structure.kind:
-            case "buoy":
+            case kind if kind == "buoy" or structure.material == "plastic":
                 material, variant = "plastic", int(rng.integers(3))
             case "cabin":
                 material = "windows"

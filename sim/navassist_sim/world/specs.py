@@ -16,6 +16,7 @@ MAX_OBSTACLES = 500
 
 Weather = Literal["sunny", "cloudy", "overcast", "mist", "rain"]
 Side = Literal["port", "starboard"]
+CraftShape = Literal["boat", "kayak", "swimmer"]
 TrainingStyle = Literal["canal", "industrial", "old_town", "wharf", "marsh", "woodland", "park", "embankment"]
 HeldOutStyle = Literal["boulevard", "village", "greenway", "shipyard", "willows"]
 WEATHERS: tuple[Weather, ...] = get_args(Weather)
@@ -98,6 +99,10 @@ class Banks(Strict):
     """A folder with `images/` and `masks/`."""
     recordings: list[str] = Field(default=[], max_length=1_000)
     """Only the photos named `<recording>_...`; all of them when empty."""
+    slope_deg: float = Field(default=90, ge=20, le=90)
+    """How steeply the banks rise from the water. Quays stay upright."""
+    overhang_m: float = Field(default=0, ge=0, le=5)
+    """How far branches hang out over the water. They hide and shade the bank, and are no obstacle."""
 
     @model_validator(mode="after")
     def _recordings_need_photos(self) -> Self:
@@ -160,5 +165,18 @@ class Buoy(Strict):
     height_m: float = Field(default=0.7, ge=0.03, le=6)
 
 
-Obstacle = Annotated[Bridge | Quay | MooredBoat | Post | Buoy, Field(discriminator="kind")]
+class Craft(Strict):
+    """A boat, a kayak or a swimmer that lies still, away from the banks."""
+
+    kind: Literal["craft"]
+    shape: CraftShape = "boat"
+    at_m: Along
+    offset_m: Offset = 0
+    heading_deg: float = Field(default=0, ge=-360, le=360)
+    """From the waterway's direction, positive to starboard."""
+    scale: float = Field(default=1, ge=0.2, le=5)
+    """Of its usual size."""
+
+
+Obstacle = Annotated[Bridge | Quay | MooredBoat | Post | Buoy | Craft, Field(discriminator="kind")]
 Obstacles = Annotated[list[Obstacle], Field(max_length=MAX_OBSTACLES)]

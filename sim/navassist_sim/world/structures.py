@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 import shapely
 
-from navassist_sim.world.specs import Bridge, Buoy, MooredBoat, Obstacle, Post, Quay
+from navassist_sim.world.specs import Bridge, Buoy, Craft, MooredBoat, Obstacle, Post, Quay
 
 if TYPE_CHECKING:
     from navassist_sim.world.world import World
@@ -19,6 +19,9 @@ _HULL = (
     np.array([(-0.8, -1), (0.8, -1), (1, -0.5), (1, 0.3), (0.6, 0.75), (0, 1), (-0.6, 0.75), (-1, 0.3), (-1, -0.5)]) / 2
 )
 _ROUND = np.array([(math.cos(turn), math.sin(turn)) for turn in np.arange(16) * math.pi / 8]) / 2
+# From the water up, each part's outline, width, length and top in metres.
+_KAYAK = ((_ROUND, 0.65, 4.0, 0.22), (_ROUND, 0.48, 0.3, 0.72), (_ROUND, 0.18, 0.2, 0.95))
+_SWIMMER = ((_ROUND, 0.5, 0.7, 0.05), (_ROUND, 0.18, 0.22, 0.26))
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +33,8 @@ class Structure:
     bottom_m: float
     top_m: float
     material: str | None = None
+    object_id: int = 0
+    """Shared by the parts of one boat, post or buoy; 0 for what counts as shore."""
 
 
 def _placed(unit: np.ndarray, pose: tuple[float, float, float], across_m: float, along_m: float) -> shapely.Polygon:
@@ -64,14 +69,30 @@ def _bridge(world: "World", bridge: Bridge) -> list[Structure]:
     ]
 
 
-def _boat(world: "World", boat: MooredBoat) -> list[Structure]:
-    offset = _SIGN[boat.side] * (world.bank_m(boat.at_m, boat.side) - boat.beam_m / 2 - 0.15)
-    pose = world.centreline.pose_at(boat.at_m, offset)
-    cabin = _placed(_BOX - (0, 0.2), pose, 0.7 * boat.beam_m, 0.45 * boat.length_m)
+def _cabin_boat(pose: tuple[float, float, float], beam_m: float, length_m: float, height_m: float) -> list[Structure]:
+    cabin = _placed(_BOX - (0, 0.2), pose, 0.7 * beam_m, 0.45 * length_m)
     return [
-        Structure("hull", _placed(_HULL, pose, boat.beam_m, boat.length_m), 0, boat.height_m),
-        Structure("cabin", cabin, boat.height_m, boat.height_m + min(0.45 * boat.beam_m, 2.2)),
+        Structure("hull", _placed(_HULL, pose, beam_m, length_m), 0, height_m),
+        Structure("cabin", cabin, height_m, height_m + min(0.45 * beam_m, 2.2)),
     ]
+
+
+def _moored(world: "World", boat: MooredBoat) -> list[Structure]:
+    offset = _SIGN[boat.side] * (world.bank_m(boat.at_m, boat.side) - boat.beam_m / 2 - 0.15)
+    return _cabin_boat(world.centreline.pose_at(boat.at_m, offset), boat.beam_m, boat.length_m, boat.height_m)
+
+
+def _craft(world: "World", craft: Craft) -> list[Structure]:
+    east, north, tangent = world.centreline.pose_at(craft.at_m, craft.offset_m)
+    pose, scale = (east, north, tangent + math.radians(craft.heading_deg)), craft.scale
+    if craft.shape == "boat":
+        return _cabin_boat(pose, 1.9 * scale, 5 * scale, 0.6 * scale)
+    parts: list[Structure] = []
+    for unit, across_m, along_m, top_m in _KAYAK if craft.shape == "kayak" else _SWIMMER:
+        outline = _placed(unit, pose, across_m * scale, along_m * scale)
+        bottom_m = parts[-1].top_m if parts else 0
+        parts.append(Structure("cabin" if parts else "hull", outline, bottom_m, top_m * scale, "plastic"))
+    return parts
 
 
 def _pile(world: "World", pile: Post | Buoy) -> list[Structure]:
@@ -92,6 +113,8 @@ def build(world: "World", obstacle: Obstacle) -> list[Structure]:
         case Bridge():
             return _bridge(world, obstacle)
         case MooredBoat():
-            return _boat(world, obstacle)
+            return _moored(world, obstacle)
+        case Craft():
+            return _craft(world, obstacle)
         case _:
             return _pile(world, obstacle)

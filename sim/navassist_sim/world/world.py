@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from shapely.geometry.base import BaseGeometry
 from navassist_models.errors import InputError
 from navassist_sim.world import outline, structures
 from navassist_sim.world.centreline import CHORD_M, Centreline
-from navassist_sim.world.specs import HELD_OUT_STYLES, MAX_LENGTH_M, Banks, Obstacle, Quay, Side, Waterway
+from navassist_sim.world.specs import HELD_OUT_STYLES, MAX_LENGTH_M, Banks, Bridge, Obstacle, Quay, Side, Waterway
 
 OPEN_WATER_M = 80.0
 """Water wider than this is no channel."""
@@ -37,6 +38,7 @@ class World:
         self.style = banks.style or HELD_OUT_STYLES[np.random.default_rng(seed).integers(len(HELD_OUT_STYLES))]
         self.photos = folder / banks.photos.expanduser() if banks.photos else None
         self.recordings = tuple(banks.recordings)
+        self.bank_slope_rad, self.overhang_m = math.radians(banks.slope_deg), banks.overhang_m
         self.dead_end = waterway.end == "dead_end"
         self.origin_lonlat = waterway.route_lonlat[0] if waterway.route_lonlat else None
         """Where east and north are zero, when the waterway comes from a map."""
@@ -149,7 +151,8 @@ class World:
         for name in ("jut_m", "beam_m"):
             if getattr(obstacle, name, 0) >= port + starboard:
                 raise InputError(f"{key}.{name}: fills the waterway, which is {port + starboard:.1f} m wide")
-        self.structures += structures.build(self, obstacle)
+        object_id = 0 if isinstance(obstacle, Quay | Bridge) else len(self.structures) + 1
+        self.structures += [replace(part, object_id=object_id) for part in structures.build(self, obstacle)]
         if isinstance(obstacle, Quay):
             self._quays.append(obstacle)
 
