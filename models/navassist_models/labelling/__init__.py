@@ -1,0 +1,1 @@
+"""Model-labelling photos with large teachers, to train the fast network on."""
