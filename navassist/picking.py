@@ -35,8 +35,8 @@ class _Candidate:
 
 def _doubt(picture: NDArray[np.uint8], networks: Networks) -> float:
     """The share of the picture on which the network's answers for it and for its mirror image would disagree."""
-    plain = expit(networks.predict(picture)[0])
-    mirrored = expit(networks.predict(np.ascontiguousarray(picture[:, ::-1]))[0][:, ::-1])
+    plain = expit(networks.predict(picture).water_logits)
+    mirrored = expit(networks.predict(np.ascontiguousarray(picture[:, ::-1])).water_logits[:, ::-1])
     return float(np.mean(plain * (1 - mirrored) + mirrored * (1 - plain)))
 
 
@@ -91,8 +91,8 @@ def _write_frames(name: str, voyage: Voyage, frames: set[int], networks: Network
             if index in frames and (picture := moment.frame.image) is not None:
                 photo = out / f"{name}_{stems[index] if stems else f'{index:06d}'}.jpg"
                 write_picture(photo, picture)
-                logits, point = networks.predict(read_picture(photo))
-                write_draft(photo, water_mask(logits, picture.shape), point)
+                percept = networks.predict(read_picture(photo))
+                write_draft(photo, water_mask(percept.water_logits, picture.shape), percept.point_px)
 
 
 def write_drafts(voyages: dict[str, Voyage], count: int, networks: Networks, out: Path, show: Show) -> int:

@@ -26,3 +26,22 @@ def write_photos(folder, recordings=("a", "b"), count=4, size=(320, 160)):
             lines.append(f"{recording}_{index}.jpg,channel,{x},{y},high")
     (folder / "vanishing_points.csv").write_text("\n".join(lines) + "\n")
     return folder
+
+
+def write_lakes(folder, count=4):
+    """Open water under a tilted horizon, with a red float in it."""
+    for part in ("images", "masks", "objects", "own_boat"):
+        (folder / part).mkdir(parents=True)
+    lines = ["image,y_left,y_right"]
+    y, x = np.mgrid[:320, :640]
+    for index in range(count):
+        left, right = 110 + 10 * index, 150 - 8 * index
+        afloat, bow = np.hypot(x - 60, y - 230) < 15, y > 295 + abs(x - 320) * (index == 0) + 99 * (index > 0)
+        water = (y > left + (right - left) * x / 639) & ~afloat & ~bow
+        picture = np.select([afloat[..., None], water[..., None]], [(30, 30, 220), (150, 110, 60)], (200, 200, 200))
+        cv2.imwrite(str(folder / "images" / f"lake_{index}.png"), picture.astype(np.uint8))
+        for part, plane in (("masks", water), ("objects", afloat), ("own_boat", bow)):
+            cv2.imwrite(str(folder / part / f"lake_{index}.png"), plane * np.uint8(255))
+        lines.append(f"lake_{index}.png,{left},{right}")
+    (folder / "horizons.csv").write_text("\n".join(lines) + "\n")
+    return folder

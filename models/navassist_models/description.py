@@ -13,8 +13,10 @@ METADATA_KEY = "navassist"
 Architecture = Literal["fast", "rs_unet", "alexnet"]
 INPUT_SIZES: dict[Architecture, tuple[int, int]] = {"fast": (320, 256), "rs_unet": (320, 640), "alexnet": (300, 300)}
 HEADS: dict[Architecture, tuple[str, ...]] = {"fast": ("water", "point"), "rs_unet": ("water",), "alexnet": ("point",)}
+SCENE_HEADS = ("objects", "own_boat", "horizon")
+"""What the fast network's variant `scene` adds."""
 VARIANTS: dict[Architecture, tuple[str, ...]] = {
-    "fast": (),
+    "fast": ("scene",),
     "rs_unet": ("se-decoder", "se-encoder", "no-se", "u-net"),
     "alexnet": ("R1", "R2", "R3", "R4", "R5"),
 }
@@ -26,7 +28,7 @@ class Description(BaseModel, frozen=True):
     format_version: Literal[1] = 1
     architecture: Architecture
     variant: str | None = None
-    """One of the architecture's `VARIANTS`; None for the one that its paper proposes."""
+    """One of the architecture's `VARIANTS`; None for the plain one, or the one that its paper proposes."""
     size: tuple[int, int]
     """Rows and columns of the input. A frame of any shape is stretched to it."""
     recordings: tuple[str, ...] = ()
@@ -36,7 +38,7 @@ class Description(BaseModel, frozen=True):
 
     @property
     def heads(self) -> tuple[str, ...]:
-        return HEADS[self.architecture]
+        return HEADS[self.architecture] + SCENE_HEADS * (self.variant == "scene")
 
     @classmethod
     def from_metadata(cls, metadata: dict[str, str], path: Path) -> "Description":

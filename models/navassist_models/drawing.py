@@ -4,12 +4,15 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from navassist_models.percept import Box, Percept
+
 # BGR, from Okabe and Ito's palette, which colour-blind people can tell apart.
 SKY_BLUE, PINK, YELLOW, VERMILION = (233, 180, 86), (167, 121, 204), (66, 228, 240), (0, 94, 213)
+GREEN = (115, 158, 0)
 
 
 def water_mask(logits: NDArray[np.float32], shape: tuple[int, ...]) -> NDArray[np.bool_]:
-    """Where the water is, at a picture's own size."""
+    """Where logits are positive, at a picture's own size."""
     return np.asarray(cv2.resize(logits, (shape[1], shape[0]), interpolation=cv2.INTER_LINEAR) > 0)
 
 
@@ -32,14 +35,31 @@ def mark(picture: NDArray[np.uint8], xy_px: tuple[float, float], colour: tuple[i
         cv2.circle(picture, centre, 8 * unit, ink, width * unit, cv2.LINE_AA)
 
 
-def overlay(
-    picture: NDArray[np.uint8], water: NDArray[np.bool_], xy_px: tuple[float, float] | None
-) -> NDArray[np.uint8]:
-    """The picture with its water tinted, its shoreline traced, and its vanishing point ringed."""
-    drawn = picture.copy()
+def frame(picture: NDArray[np.uint8], box: Box, colour: tuple[int, int, int]) -> None:
+    """Draws a box just outside a thing."""
+    unit = max(1, picture.shape[1] // 640)
+    x0, y0, x1, y1 = (round(edge + side * 2 * unit) for edge, side in zip(box, (-1, -1, 1, 1), strict=True))
+    cv2.rectangle(picture, (x0, y0), (x1, y1), colour, 2 * unit)
+
+
+def overlay(picture: NDArray[np.uint8], percept: Percept) -> NDArray[np.uint8]:
+    """The picture with its water and own boat tinted, and its shoreline, horizon, objects and vanishing point drawn."""
+    drawn, water, unit = (
+        picture.copy(),
+        water_mask(percept.water_logits, picture.shape),
+        max(1, picture.shape[1] // 640),
+    )
     tint(drawn, water, SKY_BLUE, 0.3)
     pen = np.ones((max(2, picture.shape[1] // 400),) * 2, np.uint8)
     drawn[cv2.dilate(shoreline_pixels(water).view(np.uint8), pen) > 0] = YELLOW
-    if xy_px:
-        mark(drawn, xy_px, PINK)
+    if percept.own_boat_logits is not None:
+        tint(drawn, water_mask(percept.own_boat_logits, picture.shape), GREEN, 0.5)
+    if horizon := percept.horizon:
+        ends = (0, round(horizon.left_px)), (picture.shape[1] - 1, round(horizon.right_px))
+        for ink, width in (((0, 0, 0), 2), ((255, 255, 255), 1)):
+            cv2.line(drawn, *ends, ink, width * unit, cv2.LINE_AA)
+    for detection in percept.objects:
+        frame(drawn, detection.box_px, VERMILION)
+    if percept.point_px:
+        mark(drawn, percept.point_px, PINK)
     return drawn

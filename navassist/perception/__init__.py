@@ -1,1 +1,1 @@
-"""Picture in; water logits and a vanishing point out."""
+"""Picture in; the water, the objects, the own boat, the horizon and the vanishing point out."""

@@ -10,6 +10,7 @@ import numpy as np
 from navassist.frame import Frame
 from navassist.geometry.camera import same_aspect
 from navassist.perception.percept import Percept, Perception
+from navassist_models.decoding import islands
 from navassist_models.errors import InputError
 from navassist_models.pictures import list_pictures, read_mask
 
@@ -35,7 +36,7 @@ class MaskFolder:
 
 
 class MaskedWater:
-    """A perception whose water comes from masks, and whose vanishing point still comes from `network`."""
+    """A perception whose water and objects come from masks. The rest still comes from `network`."""
 
     def __init__(self, masks: MaskFolder, network: Perception) -> None:
         self._masks = masks
@@ -56,4 +57,5 @@ class MaskedWater:
             raise InputError(
                 f"{path}: the mask is {size[0]}x{size[1]}, but its frame is {frame_size[0]}x{frame_size[1]}"
             )
-        return replace(self._network(frame), water_logits=np.subtract(mask, 0.5, dtype=np.float32))
+        water = np.subtract(mask, 0.5, dtype=np.float32)
+        return replace(self._network(frame), water_logits=water, objects=islands(water, frame.image.shape))

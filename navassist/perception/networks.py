@@ -13,7 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from navassist.frame import Frame
-from navassist.perception.percept import Percept, VanishingPoint
+from navassist.perception.percept import Percept
+from navassist_models.decoding import decode
 from navassist_models.description import SHIPPED, Description
 from navassist_models.errors import InputError
 from navassist_models.extras import install_advice
@@ -30,7 +31,7 @@ class Backend(Protocol):
 
 
 class Networks:
-    """A water head and a vanishing-point head, from one file or two."""
+    """The heads of one file or two."""
 
     def __init__(self, backend: Backend, paths: Sequence[Path], device: str) -> None:
         self.backend = backend
@@ -41,17 +42,11 @@ class Networks:
 
     def __call__(self, frame: Frame, /) -> Percept:
         assert frame.image is not None
-        outputs = self.backend(frame.image)
-        rows, columns = frame.image.shape[:2]
-        x, y, spread, channel = outputs["point"].tolist()
-        point = VanishingPoint(x * columns - 0.5, y * rows - 0.5, spread * columns) if channel > 0 else None
-        return Percept(outputs["water"][0], point)
+        return self.predict(frame.image)
 
-    def predict(self, picture: NDArray[np.uint8]) -> tuple[NDArray[np.float32], tuple[float, float] | None]:
-        """A still's water logits, and its vanishing point in pixels."""
-        percept = self(Frame(picture, 0.0))
-        point = percept.vanishing_point
-        return percept.water_logits, (point.x_px, point.y_px) if point else None
+    def predict(self, picture: NDArray[np.uint8]) -> Percept:
+        """What a still shows."""
+        return decode(self.backend(picture), picture.shape)
 
 
 def weights_files(models: str | Path) -> list[Path]:

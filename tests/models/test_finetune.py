@@ -66,7 +66,10 @@ def test_masks_alone_cut_the_edge_error_and_leave_the_point(cli, tmp_path, monke
     assert report["held_out"]["after"]["edge_error_px"] < 0.8 * report["held_out"]["before"]["edge_error_px"]
     assert report["drift"]["rendered"]["median_px"] < 5 and report["drift"]["rendered"]["came_or_went"] == 0
     assert sorted(path.name for path in out.iterdir()) == ["fast.onnx", "report.json"]
-    assert {"a", "b"} & load_networks(out, "cpu", threads=1).recordings == {"a"}
+    tuned, picture = load_networks(out, "cpu", threads=1), cv2.imread(str(folder / "images/b_0.jpg"))
+    assert {"a", "b"} & tuned.recordings == {"a"}
+    was, now = (each.predict(picture).horizon for each in (load_networks("fast", "cpu", threads=1), tuned))
+    assert (now.left_px, now.right_px) == pytest.approx((was.left_px, was.right_px), abs=5)
     assert "never overwritten" in cli("finetune", folder, "--out", out).stderr
 
 

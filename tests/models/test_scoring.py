@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from navassist_models.description import INPUT_SIZES, SHIPPED, Description
 from navassist_models.errors import InputError
 from navassist_models.labelled import PointLabel, list_photos, read_points, recording_of
+from navassist_models.percept import Percept, VanishingPoint
 from navassist_models.scoring.measures import figures, measure
 from photos import write_photos
 
@@ -29,7 +30,7 @@ def half_water(folder, label, size=(1280, 400)):
 
 def answer(first_wet_row, point):
     logits = np.repeat(np.arange(400, dtype=np.float32)[:, None] - first_wet_row + 0.5, 8, axis=1)
-    return lambda picture: (logits, point)
+    return lambda picture: Percept(logits, point and VanishingPoint(*point, 1.0))
 
 
 def test_figures_of_an_edge_forty_rows_too_high(tmp_path):

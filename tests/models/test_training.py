@@ -134,7 +134,7 @@ def test_walls_only_take_water_away_and_some_reach_the_bottom_of_the_frame(data,
     torch.manual_seed(0)
     batch = run.batch(32)
     water, picture = batch.water.clone(), batch.picture.clone()
-    add_walls(batch, slice(None), wall_faces(run.store, ("concrete",), 4, 0))
+    add_walls(batch, torch.arange(32), wall_faces(run.store, ("concrete",), 4, 0))
     taken = water - batch.water
     assert taken.min() >= 0 and batch.picture.isfinite().all()
     assert (taken[:, 0, -1].amax(1) > 0.99).sum() >= 8

@@ -47,4 +47,7 @@ def test_picked_frames_differ_can_be_seen_and_read_back_as_labels(cli, tmp_path)
         ("tuesday_3", "tuesday", True),
     ]
     picture, drafted = photos[0].read()
-    assert np.mean(drafted == water_mask(load_networks("fast", "cpu", 1).predict(picture)[0], picture.shape)) > 0.98
+    assert (
+        np.mean(drafted == water_mask(load_networks("fast", "cpu", 1).predict(picture).water_logits, picture.shape))
+        > 0.98
+    )

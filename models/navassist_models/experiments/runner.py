@@ -13,6 +13,7 @@ import torch
 import yaml
 from numpy.typing import NDArray
 
+from navassist_models.decoding import decode
 from navassist_models.description import Architecture
 from navassist_models.errors import InputError
 from navassist_models.experiments.plan import BATCHES, OWN, REAL_EXTRAS, SIZES, Row, alone
@@ -20,7 +21,8 @@ from navassist_models.experiments.tables import tables
 from navassist_models.labelled import list_photos
 from navassist_models.networks.alexnet import GRID
 from navassist_models.outputs import whole_file
-from navassist_models.scoring.measures import Point, Predict, figures, measure
+from navassist_models.percept import Percept
+from navassist_models.scoring.measures import Predict, figures, measure
 from navassist_models.training.mix import mix_of, ranked_candidates
 from navassist_models.training.photo_store import PhotoStore
 from navassist_models.training.recipe import PhotoSet, Recipe, Similar
@@ -36,15 +38,15 @@ def _predictor(trainer: Trainer) -> Predict:
     """The trained network as it is, since exporting it would take longer than scoring it."""
     network, size = trainer.result, trainer.description.size
 
-    def predict(picture: NDArray[np.uint8]) -> tuple[NDArray[np.float32], Point | None]:
+    def predict(picture: NDArray[np.uint8]) -> Percept:
         small = torch.from_numpy(cv2.resize(picture, size[::-1], interpolation=cv2.INTER_AREA)).to(trainer.device)
         with torch.no_grad(), half_precision(trainer.device):
             outputs = network(small[None].permute(0, 3, 1, 2) / 255)
         if "water" in outputs:
-            return outputs["water"][0, 0].float().cpu().numpy(), None
-        x, y, _, channel = outputs["point"][0].tolist()
-        rows, columns = picture.shape[:2]
-        return np.zeros((1, 1), np.float32), (x * columns - 0.5, y * rows - 0.5) if channel > 0 else None
+            return Percept(outputs["water"][0, 0].float().cpu().numpy(), None)
+        return decode(
+            {"water": np.zeros((1, 1, 1), np.float32), "point": outputs["point"][0].cpu().numpy()}, picture.shape
+        )
 
     return predict
 

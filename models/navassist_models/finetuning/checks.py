@@ -50,6 +50,7 @@ def check_labels(photos: Iterable[Photo]) -> None:
     for photo in photos:
         try:
             picture, mask = photo.read()
+            photo.regions(picture.shape)
         except InputError as error:
             problems.append(str(error))
             continue

@@ -8,7 +8,7 @@ import numpy as np
 
 from navassist_models.labelled import Photo
 from navassist_models.pictures import read_picture
-from navassist_models.scoring.measures import Predict
+from navassist_models.scoring.scene import Predict
 
 Figures = dict[str, Any]
 _POINT_SLACK_PX = 8
@@ -20,7 +20,7 @@ def drift(photos: Sequence[Photo], before: Predict, after: Predict) -> Figures:
     shifts_px, changed = [], 0
     for photo in photos:
         picture = read_picture(photo.path)
-        (_, was), (_, now) = before(picture), after(picture)
+        was, now = before(picture).point_px, after(picture).point_px
         changed += (was is None) != (now is None)
         if was and now:
             shifts_px.append(math.dist(was, now) * 640 / picture.shape[1])

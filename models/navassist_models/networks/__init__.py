@@ -2,6 +2,8 @@
 
 - `water`: logits, batch x 1 x rows x columns
 - `point`: x, y and the spread of x as shares of the frame, then the logit that there is a point; batch x 4
+- `objects`: logits, as `water`; `own_boat`: logits at stride 4
+- `horizon`: its rows at the left and right edges, and the deviation of their mean, as shares of the frame; batch x 3
 - others that only training uses
 """
 
@@ -21,4 +23,4 @@ def build(description: Description, pretrained: bool = False) -> nn.Module:
         return AlexNet(description.variant or "R5", description.size, description.cell_edges)
     if description.architecture == "rs_unet":
         return UNet() if description.variant == "u-net" else RSUNet(description.variant or "se-decoder", pretrained)
-    return FastNet(description.size, pretrained)
+    return FastNet(description.size, pretrained, description.variant == "scene")

@@ -1,10 +1,10 @@
-"""The default network: one MobileNetV3 encoder under a water head and a vanishing-point head."""
+"""The default network: one MobileNetV3 encoder under heads for the water, the vanishing point and the scene."""
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
-from navassist_models.networks.layers import PointReadout, bgr_encoder, conv_bn, standardise
+from navassist_models.networks.layers import Merge, PointReadout, bgr_encoder, conv_bn, standardise
+from navassist_models.networks.scene import SceneHeads
 
 CONTEXT_CHANNELS = 96
 """Of the stride-16 features, which a teacher can supervise."""
@@ -31,45 +31,45 @@ class _Attention(nn.Module):
         return features + self.mix(features)
 
 
-class _Merge(nn.Module):
-    """One step down the feature pyramid."""
-
-    def __init__(self, coarse: int, fine: int, outputs: int) -> None:
-        super().__init__()
-        self.coarse = conv_bn(coarse, outputs, relu=False)
-        self.fine = conv_bn(fine, outputs, relu=False)
-        self.mix = conv_bn(outputs, outputs, 3)
-
-    def forward(self, coarse: Tensor, fine: Tensor) -> Tensor:
-        doubled = functional.interpolate(self.coarse(coarse), scale_factor=2.0, mode="bilinear")
-        return self.mix((self.fine(fine) + doubled).relu())
-
-
 class FastNet(nn.Module):
     """Water logits at the input's full resolution, and a heat map of the point at stride 8."""
 
-    def __init__(self, size: tuple[int, int], pretrained: bool = False) -> None:
+    def __init__(self, size: tuple[int, int], pretrained: bool = False, scene: bool = False) -> None:
         super().__init__()
         self.encoder = bgr_encoder("mobilenetv3_large_100.ra_in1k", pretrained)
         # The last block only widens 160 channels to 960 for ImageNet's classifier.
         self.encoder.get_submodule("blocks")[-1] = nn.Sequential(nn.Identity())  # type: ignore[operator]
         self.context = nn.Sequential(conv_bn(160, 128, relu=False), _Attention(128), _Attention(128))
-        self.merge16 = _Merge(128, 112, CONTEXT_CHANNELS)
-        self.merge8 = _Merge(CONTEXT_CHANNELS, 40, 48)
-        self.merge4 = _Merge(48, 24, 32)
+        self.merge16 = Merge(128, 112, CONTEXT_CHANNELS)
+        self.merge8 = Merge(CONTEXT_CHANNELS, 40, 48)
+        self.merge4 = Merge(48, 24, 32)
         self.water = nn.Sequential(nn.Conv2d(32, 16, 1), nn.PixelShuffle(4))
         self.coarse_water = nn.Conv2d(CONTEXT_CHANNELS, 1, 1)
         self.heat = nn.Sequential(conv_bn(48, 32, 3, dilation=2), conv_bn(32, 32, 3, dilation=4), nn.Conv2d(32, 1, 1))
         self.channel = nn.Sequential(conv_bn(128, 128), nn.AdaptiveAvgPool2d(1), nn.Conv2d(128, 1, 1), nn.Flatten())
         ys, xs = ((torch.arange(pixels // 8) + 0.5) / (pixels // 8) for pixels in size)
         self.readout = PointReadout(xs, ys, reach_cells=5)
+        self.scene: SceneHeads | None = None
+        if scene:
+            self.add_scene_heads(size)
+
+    def add_scene_heads(self, size: tuple[int, int]) -> None:
+        """Untrained ones, which leave the other outputs as they are."""
+        self.scene = SceneHeads(size, CONTEXT_CHANNELS)
 
     def forward(self, picture: Tensor) -> dict[str, Tensor]:
-        _, at4, at8, at16, at32 = self.encoder(standardise(picture))
+        at2, at4, at8, at16, at32 = self.encoder(standardise(picture))
         at32 = self.context(at32)
         at16 = self.merge16(at32, at16)
         at8 = self.merge8(at16, at8)
-        outputs = {"water": self.water(self.merge4(at8, at4))} | self.readout(self.heat(at8)[:, 0], self.channel(at32))
+        at4 = self.merge4(at8, at4)
+        cells, spread = self.water
+        water, outputs = cells(at4), self.readout(self.heat(at8)[:, 0], self.channel(at32))
+        if self.scene:
+            features = {"at2": at2, "at4": at4, "at8": at8, "at16": at16}
+            outputs |= self.scene(**features) | (features if self.training else {})
+            water = water + outputs["water"]
+        outputs["water"] = spread(water)
         if self.training:
             outputs |= {"context": at16, "coarse_water": self.coarse_water(at16)}
         return outputs

@@ -5,6 +5,7 @@ from itertools import pairwise
 import timm
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
 
@@ -23,6 +24,20 @@ def conv_bn(
     padding = (dilation * (rows - 1) // 2, dilation * (columns - 1) // 2)
     convolution = nn.Conv2d(inputs, outputs, kernel, stride, padding, dilation, groups, bias=False)
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True) if relu else nn.Identity())
+
+
+class Merge(nn.Module):
+    """One step down a feature pyramid."""
+
+    def __init__(self, coarse: int, fine: int, outputs: int) -> None:
+        super().__init__()
+        self.coarse = conv_bn(coarse, outputs, relu=False)
+        self.fine = conv_bn(fine, outputs, relu=False)
+        self.mix = conv_bn(outputs, outputs, 3)
+
+    def forward(self, coarse: Tensor, fine: Tensor) -> Tensor:
+        doubled = functional.interpolate(self.coarse(coarse), scale_factor=2.0, mode="bilinear")
+        return self.mix((self.fine(fine) + doubled).relu())
 
 
 def standardise(picture: Tensor) -> Tensor:

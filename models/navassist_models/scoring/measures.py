@@ -13,12 +13,13 @@ from numpy.typing import NDArray
 from navassist_models import usvinland
 from navassist_models.drawing import water_mask
 from navassist_models.labelled import Photo
+from navassist_models.labelled.regions import NOTHING_KNOWN, OBJECTS
+from navassist_models.scoring.scene import MISSED_DEG, Levelled, Matched, Predict, level, match
 
 Point = tuple[float, float]
-Predict = Callable[[NDArray[np.uint8]], tuple[NDArray[np.float32], Point | None]]
-"""A picture's water logits, and its vanishing point in pixels."""
 
-MISSED_DEG, MISSED_PX = 90.0, 640.0
+MISSED_PX = 640.0
+SIZES_PX = {"under_8": (0, 8), "8_to_16": (8, 16), "16_to_32": (16, 32), "over_32": (32, math.inf)}
 TURNS_DEG = (-10, -5, 5, 10)
 
 
@@ -35,6 +36,10 @@ class Measured:
     error_px: float | None = None
     error_deg: float | None = None
     turn_errors_deg: tuple[float, ...] = ()
+    objects: Matched | None = None
+    own_boat: tuple[int, int] = (0, 0)
+    """In a photo that shows it: the pixels that both the label and the network have, and that either has."""
+    horizon: Levelled | None = None
 
 
 def lens_of(photo: Photo, shape: tuple[int, ...], hfov_deg: float | None) -> NDArray[np.float64] | None:
@@ -62,7 +67,7 @@ def _turn_errors_deg(
         turn = lens @ cv2.Rodrigues(np.array([0, math.radians(turn_deg), 0]))[0] @ np.linalg.inv(lens)
         x, _, w = turn @ (*point, 1)
         if 0 <= x / w < picture.shape[1]:
-            _, turned = predict(np.asarray(cv2.warpPerspective(picture, turn, picture.shape[1::-1]), np.uint8))
+            turned = predict(np.asarray(cv2.warpPerspective(picture, turn, picture.shape[1::-1]), np.uint8)).point_px
             moved_deg = _bearing_deg(turned, lens) - _bearing_deg(point, lens) if turned else math.inf
             errors.append(min(abs(moved_deg - turn_deg), MISSED_DEG))
     return errors
@@ -74,13 +79,15 @@ def measure(
     """Runs the networks on a photo, and sets their answer against its labels."""
     picture, truth = photo.read()
     rows, columns = picture.shape[:2]
-    logits, point = predict(picture)
+    percept, regions, lens = predict(picture), photo.regions(picture.shape), lens_of(photo, picture.shape, hfov_deg)
+    point = percept.point_px
     fields: dict[str, Any] = {"found": point is not None}
     if truth is not None:
         border = round(border_px * columns / 640)
         inside = np.s_[border : rows - border, border : columns - border]
-        truth, given = truth[inside], water_mask(logits, picture.shape)[inside]
-        confusion = np.array([[np.count_nonzero(t & g) for g in (~given, given)] for t in (~truth, truth)])
+        truth, given = truth[inside], water_mask(percept.water_logits, picture.shape)[inside]
+        known = regions.unsure is None or regions.unsure[inside] < NOTHING_KNOWN
+        confusion = np.array([[np.count_nonzero(t & g & known) for g in (~given, given)] for t in (~truth, truth)])
         wrong = confusion[0, 1] + confusion[1, 0]
         fields |= {"confusion": confusion, "edge_error_px": float(wrong / max(1, truth.shape[1]) * 640 / columns)}
     if photo.point and photo.point.confident and (label := photo.point.xy_px):
@@ -91,9 +98,18 @@ def measure(
 
         fields["right_cell"] = point is not None and cell(point) == cell(label)
         fields["error_px"] = abs(point[0] - label[0]) * 640 / columns if point else MISSED_PX
-        if (lens := lens_of(photo, picture.shape, hfov_deg)) is not None:
+        if lens is not None:
             fields["error_deg"] = abs(_bearing_deg(point, lens) - _bearing_deg(label, lens)) if point else MISSED_DEG
             fields["turn_errors_deg"] = tuple(_turn_errors_deg(picture, point, lens, predict)) if point else ()
+    if OBJECTS in photo.region_paths:
+        fields["objects"] = match(regions, percept.objects)
+    if regions.own_boat.any() and percept.own_boat_logits is not None:
+        given = water_mask(percept.own_boat_logits, picture.shape)
+        fields["own_boat"] = np.count_nonzero(given & regions.own_boat), np.count_nonzero(given | regions.own_boat)
+    horizon = photo.horizon or usvinland.horizon(photo.recording, picture.shape)
+    # Networks that look for the own boat are those that look for the horizon.
+    if horizon and horizon.confident and lens is not None and percept.own_boat_logits is not None:
+        fields["horizon"] = level(picture, horizon, lens, predict)
     return Measured(photo, **fields)
 
 
@@ -105,6 +121,40 @@ def _percent(parts: Any, wholes: Any) -> float | None:
 
 def _statistic(function: Callable[[list[float]], Any], values: list[float]) -> float | None:
     return round(float(function(values)), 3) if values else None
+
+
+def _object_figures(group: Sequence[Measured]) -> dict[str, float | None]:
+    matched = [m.objects for m in group if m.objects]
+    objects = [pair for each in matched for pair in zip(each.sizes_px, each.foot_errors_px, strict=True)]
+
+    def recall(least_px: float, most_px: float) -> float | None:
+        found = [error is not None for size_px, error in objects if least_px <= size_px < most_px]
+        return _percent(sum(found), len(found))
+
+    return {
+        "objects": len(objects),
+        "recall": recall(8, math.inf),
+        **{f"recall_{name}_px": recall(*sizes) for name, sizes in SIZES_PX.items()},
+        "false_objects": _statistic(np.mean, [len(each.false) for each in matched]),
+        "foot_error_px": _statistic(np.median, [error for _, error in objects if error is not None]),
+        "own_boat_iou": _percent(*(sum(m.own_boat[part] for m in group) for part in (0, 1))),
+    }
+
+
+def _horizon_figures(group: Sequence[Measured]) -> dict[str, float | None]:
+    levelled = [m.horizon for m in group if m.horizon]
+    pitch, roll, tilt, off = (
+        [value for each in levelled for value in getattr(each, name)]
+        for name in ("pitch_deg", "roll_deg", "tilt_deg", "sigmas_off")
+    )
+    return {
+        "horizons": len(levelled),
+        "horizon_median_deg": _statistic(np.median, pitch),
+        "horizon_p95_deg": _statistic(lambda errors: np.percentile(errors, 95), pitch),
+        "horizon_roll_deg": _statistic(np.median, roll),
+        "tilt_error_deg": _statistic(np.median, tilt),
+        "within_2_sigma": _percent(sum(each <= 2 for each in off), len(off)),
+    }
 
 
 def figures(group: Sequence[Measured]) -> dict[str, float | None]:
@@ -131,6 +181,8 @@ def figures(group: Sequence[Measured]) -> dict[str, float | None]:
         "missed_points": sum(not m.found for m in channels),
         "non_channels": len(others),
         "false_points": sum(m.found for m in others),
+        **_object_figures(group),
+        **_horizon_figures(group),
     }
 
 

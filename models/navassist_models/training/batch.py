@@ -2,7 +2,9 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -18,6 +20,15 @@ class Batch:
     """batch x 1 x rows x columns: the share of each pixel that is water."""
     known: Tensor
     """Like `water`: 1 where it is labelled."""
+    objects: Tensor
+    own_boat: Tensor
+    things_known: Tensor
+    """1 where both `objects` and `own_boat` are labelled."""
+    horizon: Tensor
+    """batch x columns: its row in each."""
+    horizon_weight: Tensor
+    plain: Tensor
+    """True where the picture is only a turned and zoomed view of a photo of water."""
     point: Tensor
     """batch x 2."""
     point_weight: Tensor
@@ -30,6 +41,22 @@ class Batch:
     photo_from_view: Tensor
     """batch x 3 x 3: takes a position in the picture back to the stored photo."""
 
+    def cover(self, where: Any, share: Tensor, *, objects: bool = False, own_boat: bool = False) -> None:
+        """Labels what has been drawn over `share` of each pixel: an object, the own boat, or else land."""
+        for plane, value in ((self.water, False), (self.objects, objects), (self.own_boat, own_boat)):
+            plane[where] = plane[where] * (1 - share) + share * value
+        for known in (self.known, self.things_known):
+            known[where] = torch.maximum(known[where], share)
+
+    def some(self, share: float) -> Tensor:
+        """The indices of about this share of the pictures."""
+        return (torch.rand(len(self.picture)) < share).nonzero()[:, 0]
+
+
+def log_uniform(rng: np.random.Generator, low: float, high: float) -> float:
+    """Even in its logarithm."""
+    return math.exp(rng.uniform(math.log(low), math.log(high)))
+
 
 @dataclass(frozen=True)
 class Dice:
@@ -37,10 +64,9 @@ class Dice:
 
     count: int
     device: torch.device
-    dtype: torch.dtype = torch.float32
 
     def uniform(self, low: float, high: float, channels: int = 1) -> Tensor:
-        return torch.empty(self.count, channels, 1, 1, device=self.device, dtype=self.dtype).uniform_(low, high)
+        return torch.empty(self.count, channels, 1, 1, device=self.device).uniform_(low, high)
 
     def spread(self, limit: float, channels: int = 1) -> Tensor:
         """Within the limit either way, and more often small."""
@@ -58,7 +84,7 @@ class Dice:
 
     def clouds(self, size: torch.Size, cells: tuple[int, int], channels: int = 1) -> Tensor:
         """Smooth noise of about unit deviation."""
-        noise = torch.randn(self.count, channels, *cells, device=self.device, dtype=self.dtype)
+        noise = torch.randn(self.count, channels, *cells, device=self.device)
         return functional.interpolate(noise, size, mode="bilinear")
 
 

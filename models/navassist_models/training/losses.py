@@ -11,7 +11,7 @@ from navassist_models.training.batch import Batch
 from navassist_models.training.views import move
 
 
-def _mean(values: Tensor, weights: Tensor) -> Tensor:
+def weighted_mean(values: Tensor, weights: Tensor) -> Tensor:
     return (values * weights).sum() / weights.sum().clamp(min=1)
 
 
@@ -24,12 +24,12 @@ def dice_focal(logits: Tensor, water: Tensor, known: Tensor) -> Tensor:
     )
     # The miss, squared, is the paper's (1 - p)^2 on whole pixels, and also serves pixels that the edge divides.
     entropy = functional.binary_cross_entropy_with_logits(logits, water, reduction="none")
-    return dice + _mean((wet - water).square() * entropy, known)
+    return dice + weighted_mean((wet - water).square() * entropy, known)
 
 
 def cross_entropy(logits: Tensor, water: Tensor, known: Tensor) -> Tensor:
     """What the shoreline paper measures its joint loss against."""
-    return _mean(functional.binary_cross_entropy_with_logits(logits, water, reduction="none"), known)
+    return weighted_mean(functional.binary_cross_entropy_with_logits(logits, water, reduction="none"), known)
 
 
 def edge_entropy(logits: Tensor, water: Tensor, known: Tensor) -> Tensor:
@@ -40,7 +40,7 @@ def edge_entropy(logits: Tensor, water: Tensor, known: Tensor) -> Tensor:
     nearby = functional.avg_pool2d(functional.avg_pool2d(water, 2), 5, 1, 2, count_include_pad=False)
     edge = functional.interpolate(((nearby > 0.02) & (nearby < 0.98)).float(), scale_factor=2.0)
     entropy = functional.binary_cross_entropy_with_logits(logits, water, reduction="none")
-    return _mean(entropy, known * edge) + 1.5 * _mean(entropy, known * (1 - edge) * (2 - water))
+    return weighted_mean(entropy, known * edge) + 1.5 * weighted_mean(entropy, known * (1 - edge) * (2 - water))
 
 
 def water_loss(outputs: dict[str, Tensor], batch: Batch, kind: str, edge_weight: float) -> Tensor:
@@ -68,16 +68,16 @@ def point_loss(outputs: dict[str, Tensor], batch: Batch, readout: PointReadout) 
     target = _shares(batch.point[:, 1], readout.ys)[:, :, None] * _shares(batch.point[:, 0], readout.xs)[:, None, :]
     cell = functional.cross_entropy(outputs["cells"].flatten(1), target.flatten(1), reduction="none")
     miss = (point - batch.point).abs()
-    loss = _mean(0.25 * cell + 20 * miss[:, 0] + 5 * miss[:, 1], batch.point_weight)
+    loss = weighted_mean(0.25 * cell + 20 * miss[:, 0] + 5 * miss[:, 1], batch.point_weight)
 
     # Labels are rough, but two views of one photo must agree exactly.
     pairs = len(point) // 2 * 2
     first, second = move(batch.photo_from_view, point)[:pairs].view(-1, 2, 2).unbind(1)
     both = (batch.point_weight[:pairs] > 0).view(-1, 2).all(1)
-    loss = loss + _mean(20 * (first - second)[:, 0].abs().clamp(max=0.05), both.float())
+    loss = loss + weighted_mean(20 * (first - second)[:, 0].abs().clamp(max=0.05), both.float())
 
     there = functional.binary_cross_entropy_with_logits(channel, batch.channel * 0.98 + 0.01, reduction="none")
-    return loss + _mean(there, batch.channel_weight)
+    return loss + weighted_mean(there, batch.channel_weight)
 
 
 def drift_loss(outputs: dict[str, Tensor], earlier: dict[str, Tensor], batch: Batch) -> Tensor:

@@ -32,6 +32,8 @@ class PhotoSet(Strict):
     """No photo of it shows water, so it needs no masks."""
     no_channel: bool = False
     """Its photos rarely show a channel: they count as weak "no point" labels."""
+    cutouts: bool = False
+    """Its labelled objects and own boats are cut out, to be put into other photos."""
 
     @property
     def name(self) -> str:
@@ -60,6 +62,10 @@ class Phase(Strict):
     learning_rate: PositiveFloat
     encoder_rate: Share = 1
     """The encoder's share of the learning rate; 0 freezes it."""
+    frozen_stages: int = Field(default=0, ge=0, le=6)
+    """How many of the fast encoder's first stages stay as they are. They take most of a CPU's time."""
+    replays: int = Field(default=0, ge=0, le=20)
+    """After each step the scene heads alone take so many more, on the stored features of recent batches."""
 
     @model_validator(mode="after")
     def _has_a_length(self) -> Self:
@@ -90,9 +96,18 @@ class Augmentation(Strict):
     weather: Share = 0
     """The share of photos given each of silt, haze, shade, dusk, blur and noise."""
     walls: Share = 0
-    """The share of photos that have a wall put in; half as many get a post or a floating thing."""
+    """The share of photos that have a wall put in."""
+    objects: Share | None = None
+    """The share of photos that have posts and floating things put in; by default half of `walls`."""
     bows: Share = 0
-    """The share of photos that have an own bow put in."""
+    """The share of photos that have an own boat put in."""
+    overlays: Share = 0
+    """The share of photos that get burnt-in text; half as many get black bars."""
+    low_light: Share = 0
+    """The share of photos that get a sunset, dusk or lamps."""
+    portraits: Share = 0
+    blind: Share = 0
+    """The share of photos that are replaced by a view of nothing."""
     materials: tuple[str, ...] = Field(default=TRAINING_MATERIALS, min_length=1)
 
     @model_validator(mode="after")
@@ -122,6 +137,8 @@ class Recipe(Strict):
     pretrained: bool = True
     start: Path | None = None
     """An exported network to go on from. Its batch norms are already folded, so small batches suit it."""
+    relative_rate: float | None = Field(None, gt=0, le=100)
+    """With `start`: each of its channels learns at this multiple of the rate, times the size of its own weights."""
     preserve: bool = False
     """Where a photo has no label for one of the fast network's heads, holds that head to the answer of `start`."""
     teacher: str | None = None
@@ -144,8 +161,12 @@ class Recipe(Strict):
             raise ValueError(f"variant: {self.network} has {', '.join(VARIANTS[self.network]) or 'none'}")
         if self.size and self.network == "alexnet" and min(self.size) < 96:
             raise ValueError("size: the AlexNet's poolings need at least 96 rows and columns")
-        if self.start and (self.size or self.variant):
+        if self.start and (self.size or self.variant not in (None, "scene")):
             raise ValueError(f"{'size' if self.size else 'variant'}: the weights in start fix it")
+        if self.relative_rate and not self.start:
+            raise ValueError("relative_rate: it needs start")
+        if self.network != "fast" and any(phase.frozen_stages for phase in self.phases):
+            raise ValueError("frozen_stages: only the fast network has them")
         if self.network == "alexnet" and self.loss != "joint":
             raise ValueError("loss: it is the water's, and the AlexNet has no water head")
         if self.preserve and not (self.start and self.network == "fast"):

@@ -3,6 +3,7 @@
 import copy
 import json
 import time
+from collections import deque
 from collections.abc import Generator
 from pathlib import Path
 
@@ -15,29 +16,51 @@ from navassist_models.description import INPUT_SIZES, Description
 from navassist_models.errors import InputError
 from navassist_models.networks import build, deployed
 from navassist_models.networks.alexnet import GRID
+from navassist_models.networks.fast import FastNet
 from navassist_models.networks.layers import PointReadout
+from navassist_models.networks.scene import FEATURES
 from navassist_models.outputs import whole_file
+from navassist_models.training.augment import Augmenter
 from navassist_models.training.batch import Batch
-from navassist_models.training.bows import add_bows
-from navassist_models.training.light import muddy, relight
 from navassist_models.training.losses import Teacher, drift_loss, point_loss, water_loss
 from navassist_models.training.mix import Mix, mix_of
 from navassist_models.training.photo_store import PhotoStore
 from navassist_models.training.recipe import Recipe
+from navassist_models.training.scene_losses import scene_drift_loss, scene_loss
 from navassist_models.training.schedule import Schedule
-from navassist_models.training.views import views
-from navassist_models.training.walls import add_walls, wall_faces
 
 CHECKPOINT_EVERY_S = 60
 POINT_WEIGHT = 0.12
 """Of the point's loss against the water's, in a network with both."""
 TEACHER_WEIGHT = 0.5
+REPLAYED_PHOTOS = 300
 
 
 def half_precision(device: torch.device) -> torch.autocast:
     """bfloat16, where the device has instructions for it."""
     has_it = torch.cuda.is_bf16_supported() if device.type == "cuda" else torch.cpu._is_avx512_bf16_supported()
     return torch.autocast(device.type, torch.bfloat16, enabled=has_it)
+
+
+def _size(weights: Tensor) -> Tensor:
+    """Of each output channel's weights. Folding batch norms in leaves some a hundred times the size of others."""
+    squares = weights.detach().square()
+    if weights.ndim == 1:
+        return squares.mean().sqrt().clamp(min=0.1)
+    sizes = squares.mean(tuple(range(1, weights.ndim)), keepdim=True).sqrt()
+    return sizes.clamp(min=0.2 * float(sizes.median()) or 0.05)
+
+
+def _require_scene_labels(recipe: Recipe, mix: Mix) -> None:
+    """A head that nothing taught would answer all the same."""
+    photos = [photo for _, photos in mix for photo in photos]
+    for what, taught in (
+        ("horizons.csv", any(photo.horizon for photo in photos)),
+        ("objects/", any(photo.region_paths.get("objects") for photo in photos)),
+        ("own_boat/", recipe.augment.bows or any(photo.region_paths.get("own_boat") for photo in photos)),
+    ):
+        if not taught:
+            raise InputError(f"variant: scene needs a set with {what}, such as one from `navassist render`")
 
 
 class Trainer:
@@ -53,7 +76,11 @@ class Trainer:
         earlier = self._earlier(data)
         self.mix = mix or mix_of(recipe, data)
         rows, columns = earlier.description.size if earlier else recipe.size or INPUT_SIZES[recipe.network]
-        self.store = PhotoStore(self.mix, (rows, columns), device)
+        had_scene = earlier is not None and earlier.description.variant == "scene"
+        if recipe.variant == "scene" and not had_scene:
+            _require_scene_labels(recipe, self.mix)
+        self.store = PhotoStore(self.mix, (rows, columns), device, had_scene or recipe.variant == "scene")
+        inherited = {f"network.{name}" for name, _ in earlier.network.named_parameters()} if earlier else set()
         self.schedule = Schedule(recipe, len(self.store))
         torch.manual_seed(recipe.seed)
         self.network, self.description = self._first_network(earlier, (rows, columns), not resuming)
@@ -65,12 +92,18 @@ class Trainer:
             self._parts["teacher"] = self.teacher
         self._parts.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self._earlier_answers = copy.deepcopy(self.network).eval().requires_grad_(False) if recipe.preserve else None
+        self._had_scene = had_scene
+        self._recent: deque[tuple[list[Tensor], Batch]] = deque(maxlen=1 + REPLAYED_PHOTOS // recipe.phases[0].batch)
         self._trained = {name: value for name, value in self._parts.named_parameters() if value.requires_grad}
         self._optimiser = self._make_optimiser()
+        self._paces = (
+            {value: recipe.relative_rate * _size(value) for name, value in self._trained.items() if name in inherited}
+            if recipe.relative_rate
+            else {}
+        )
         if resuming:
             self._restore()
-        if recipe.augment.walls or recipe.augment.bows:
-            self._faces = wall_faces(self.store, recipe.augment.materials, min(2000, len(self.store)), recipe.seed)
+        self._augmenter = Augmenter(self.store, self.mix, recipe.augment, recipe.seed)
 
     @property
     def progress(self) -> float:
@@ -96,7 +129,12 @@ class Trainer:
         recipe = self.recipe
         if earlier:
             recordings = tuple(sorted({*earlier.description.recordings, *self.store.recordings}))
-            return earlier.network, earlier.description.model_copy(update={"recordings": recordings})
+            variant = recipe.variant or earlier.description.variant
+            if isinstance(earlier.network, FastNet) and variant != earlier.description.variant:
+                earlier.network.add_scene_heads(size)
+            return earlier.network, earlier.description.model_copy(
+                update={"recordings": recordings, "variant": variant}
+            )
         description = Description(
             architecture=recipe.network,
             variant=recipe.variant,
@@ -164,20 +202,8 @@ class Trainer:
 
     def batch(self, count: int) -> Batch:
         """Freshly augmented photos."""
-        limits = self.recipe.augment
-        # The point's loss compares two views of each photo.
-        chosen = self.store.draw(count, 2 if "point" in self.description.heads else 1)
-        batch = views(self.store, chosen, self.description.size, limits)
-        if limits.weather:
-            muddy(batch, limits.weather)
-        if limits.walls:
-            walled = int(limits.walls * count + torch.rand(()))
-            add_walls(batch, slice(0, walled), self._faces)
-            add_walls(batch, slice(walled * 3 // 4, walled * 5 // 4), self._faces, small=True)
-        if limits.bows:
-            add_bows(batch, slice(count - int(limits.bows * count + torch.rand(())), count), self._faces)
-        batch.picture = relight(batch.picture, limits).contiguous(memory_format=torch.channels_last)
-        return batch
+        # The losses of the point and the horizon compare two views of each photo.
+        return self._augmenter.batch(count, self.description.size, 2 if "point" in self.description.heads else 1)
 
     def _outputs(self, picture: Tensor) -> dict[str, Tensor]:
         with half_precision(self.device):
@@ -193,10 +219,16 @@ class Trainer:
             terms.append(water_loss(outputs, batch, self.recipe.loss, self.recipe.edge_weight))
         if isinstance(readout := getattr(self.network, "readout", None), PointReadout):
             terms.append(point_loss(outputs, batch, readout) * (POINT_WEIGHT if "water" in outputs else 1))
-        if self._earlier_answers and (batch.point_unlabelled.any() or not self.store.masked.all()):
+        if "horizon" in outputs:
+            terms.append(scene_loss(outputs, batch))
+            if any(phase.replays for phase in self.recipe.phases):
+                self._recent.append(([outputs[name].detach() for name in FEATURES], batch))
+        if self._earlier_answers and (self._had_scene or batch.point_unlabelled.any() or not self.store.masked.all()):
             with half_precision(self.device):
                 earlier = self._earlier_answers(batch.picture)
             terms.append(drift_loss(outputs, earlier, batch))
+            if self._had_scene:
+                terms.append(scene_drift_loss(outputs, earlier, batch))
         return torch.stack(terms).sum()
 
     def _train_step(self) -> Tensor:
@@ -208,13 +240,32 @@ class Trainer:
             group["lr"] = rate * (phase.encoder_rate if group["encoder"] else 1)
             for value in group["params"]:
                 value.requires_grad = phase.encoder_rate > 0 or not group["encoder"]
+        if phase.frozen_stages:
+            stem, stages = (self.network.get_submodule(f"encoder.{name}") for name in ("conv_stem", "blocks"))
+            for part in (
+                stem,
+                self.network.get_submodule("encoder.bn1"),
+                *list(stages.children())[: phase.frozen_stages],
+            ):
+                part.requires_grad_(False)
         loss = self._loss(self.batch(phase.batch))
+        self._descend(loss)
+        for _ in range(phase.replays if self._recent else 0):
+            features, batch = self._recent[int(torch.randint(len(self._recent), ()))]
+            with half_precision(self.device):
+                outputs = self.network.get_submodule("scene")(*features)
+            self._descend(scene_loss(outputs, batch))
+        self.step += 1
+        return loss.detach()
+
+    def _descend(self, loss: Tensor) -> None:
         self._optimiser.zero_grad()
         loss.backward()
         nn.utils.clip_grad_norm_(self._trained.values(), 2.0)
+        before = {value: value.detach().clone() for value in self._paces if value.grad is not None}
         self._optimiser.step()
-        self.step += 1
-        return loss.detach()
+        for value, was in before.items():
+            torch.lerp(was, value.detach(), self._paces[value], out=value.detach())
 
     def run(self) -> Generator[Tensor, None, None]:
         """Trains to the end of the schedule, and gives each step's loss. Closing it early also saves a checkpoint."""

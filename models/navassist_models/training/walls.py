@@ -66,7 +66,7 @@ def wall_faces(store: PhotoStore, materials: tuple[str, ...], count: int, seed: 
     return torch.from_numpy(faces).permute(0, 3, 1, 2).contiguous().to(store.planes.device)
 
 
-def draw_faces(faces: Tensor, count: int) -> Tensor:
+def _draw_faces(faces: Tensor, count: int) -> Tensor:
     """Some of the faces at random, from 0 to 1."""
     return faces[torch.randint(len(faces), (count,), device=faces.device)] * (1 / 255)
 
@@ -75,8 +75,8 @@ def _blur(picture: Tensor, factor: int) -> Tensor:
     return functional.interpolate(functional.avg_pool2d(picture, factor), picture.shape[2:], mode="bilinear")
 
 
-def add_walls(batch: Batch, which: slice, faces: Tensor, small: bool = False) -> None:
-    """Stands a wall in some pictures of the batch; or, if `small`, a post or a floating thing.
+def add_walls(batch: Batch, which: Tensor, faces: Tensor) -> None:
+    """Stands a wall in some pictures of the batch.
 
     Picture positions here are in half-widths from the centre. A flat wall meets the water along a straight line in
     the picture, and that line's drop below the horizon is inversely proportional to the wall's distance.
@@ -92,10 +92,10 @@ def add_walls(batch: Batch, which: slice, faces: Tensor, small: bool = False) ->
     side, camera_m = dice.sign(), dice.scale(0.3, 2.5)
 
     # The foot runs from a point on the horizon (a quay alongside) or across the picture (a quay ahead).
-    alongside = dice.chance(0 if small else 0.7)
+    alongside = dice.chance(0.7)
     slope = torch.where(alongside, side * dice.scale(0.12, 3), dice.spread(0.35))
     middle = dice.uniform(-1, 1)
-    drop = torch.where(alongside, 0, (bottom - horizon) * dice.uniform(0.15, 0.95 if small else 1.15)) - slope * middle
+    drop = torch.where(alongside, 0, (bottom - horizon) * dice.uniform(0.15, 1.15)) - slope * middle
     depression = drop + slope * u
     foot = horizon + depression
     metres = camera_m / depression.clamp(min=MIN_DEPRESSION)  # across one half-width, at the wall
@@ -104,21 +104,14 @@ def add_walls(batch: Batch, which: slice, faces: Tensor, small: bool = False) ->
     up = foot + lapping - v
     edge = pixel * (1 + slope.abs()) * dice.scale(1, 2.5)
 
-    if small:
-        half_width = dice.scale(0.012, 0.2)
-        post = dice.chance(0.5)
-        roundness = (1 - ((u - middle) / half_width).square()).clamp(min=0).sqrt()
-        top = half_width * torch.where(post, dice.scale(3, 25), dice.scale(0.3, 1.5) * roundness)
-        extent = ramp(half_width - (u - middle).abs(), 2 / size[1])
-    else:
-        top = camera_m * dice.scale(0.35, 8) / metres
-        ends = dice.chance(0.35)
-        extent = torch.where(ends, ramp(side * (u - middle) - dice.uniform(-0.3, 0.5), 2 / size[1]), 1)
+    top = camera_m * dice.scale(0.35, 8) / metres
+    ends = dice.chance(0.35)
+    extent = torch.where(ends, ramp(side * (u - middle) - dice.uniform(-0.3, 0.5), 2 / size[1]), 1)
     # Nearer land hides the wall, so it only stands where its foot is in the water or below the frame.
     afloat = (sample(water, u.expand_as(foot), (foot * ASPECT).clamp(-1, 0.97)) > 0.5) | (foot > bottom)
     extent = extent * (depression > MIN_DEPRESSION) * afloat * wet_rows.any(2, keepdim=True)
 
-    face = draw_faces(faces, dice.count)
+    face = _draw_faces(faces, dice.count)
     water_colour = (picture * water).sum((2, 3), keepdim=True) / (water.sum((2, 3), keepdim=True) + 1)
     face_colour = face.mean((2, 3), keepdim=True)
     face = face_colour + (face - face_colour) * dice.scale(0.35, 1.3)
@@ -160,14 +153,10 @@ def add_walls(batch: Batch, which: slice, faces: Tensor, small: bool = False) ->
 
     standing = ramp(up, edge) * within
     picture = torch.lerp(picture, wall, standing)
-    if not small:
-        # Behind a low wall lies its deck, which is level, smooth, and not water.
-        deck = ramp(up - top, edge) * extent * water * dice.chance(0.8) * (~ends | alongside)
-        ground = sample(face, u / below * dice.scale(0.1, 0.6), -0.4 + 0.6 * torch.cos(dice.scale(0.5, 3) / below))
-        picture = torch.lerp(picture, ground * dice.scale(0.8, 1.6), deck)
-        standing = (standing + deck).clamp(max=1)
-        batch.point_weight[which] = 0
-        batch.channel_weight[which] = 0
-    batch.picture[which] = picture.clamp(0, 1)
-    batch.water[which] = water * (1 - standing)
-    batch.known[which] = torch.maximum(batch.known[which], standing)
+    # Behind a low wall lies its deck, which is level, smooth, and not water.
+    deck = ramp(up - top, edge) * extent * water * dice.chance(0.8) * (~ends | alongside)
+    ground = sample(face, u / below * dice.scale(0.1, 0.6), -0.4 + 0.6 * torch.cos(dice.scale(0.5, 3) / below))
+    batch.picture[which] = torch.lerp(picture, ground * dice.scale(0.8, 1.6), deck).clamp(0, 1)
+    batch.cover(which, (standing + deck).clamp(max=1))
+    for weight in (batch.point_weight, batch.channel_weight, batch.horizon_weight, batch.plain):
+        weight[which] = 0

@@ -21,6 +21,9 @@ _FIGURES = {
     "median_error_deg": "Point error, degrees",
     "missed_points": "Missed points",
     "false_points": "False points",
+    "recall": "Objects found, %",
+    "false_objects": "False objects a photo",
+    "horizon_median_deg": "Horizon error, degrees",
 }
 
 

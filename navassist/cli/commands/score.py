@@ -29,6 +29,25 @@ _POINT_COLUMNS = {
     "non_channels": "Others",
     "false_points": "False",
 }
+_OBJECT_COLUMNS = {
+    "objects": "Objects",
+    "recall": "Found % 8 px+",
+    "recall_under_8_px": "Under 8",
+    "recall_8_to_16_px": "8 to 16",
+    "recall_16_to_32_px": "16 to 32",
+    "recall_over_32_px": "Over 32",
+    "false_objects": "False a photo",
+    "foot_error_px": "Foot px",
+    "own_boat_iou": "Own boat IoU",
+}
+_HORIZON_COLUMNS = {
+    "horizons": "Photos",
+    "horizon_median_deg": "Median deg",
+    "horizon_p95_deg": "p95 deg",
+    "horizon_roll_deg": "Roll deg",
+    "tilt_error_deg": "Tilt deg",
+    "within_2_sigma": "In 2 sigma %",
+}
 _MAX_LISTED = 40
 
 
@@ -50,6 +69,8 @@ def _print_tables(scores: dict[str, Any]) -> None:
     for title, columns, labelled in (
         ("Water", _WATER_COLUMNS, overall["miou"] is not None),
         ("Vanishing point, on high-confidence labels", _POINT_COLUMNS, overall["channels"] + overall["non_channels"]),
+        ("Objects, by their size in pixels at 640 wide", _OBJECT_COLUMNS, overall["false_objects"] is not None),
+        ("Horizon, in tilted and zoomed views", _HORIZON_COLUMNS, overall["horizons"]),
     ):
         if not labelled:
             continue
@@ -74,7 +95,7 @@ def _print_tables(scores: dict[str, Any]) -> None:
 
 
 def score(
-    dataset: Annotated[Path, typer.Argument(help="A folder of photos with masks, points or both.")],
+    dataset: Annotated[Path, typer.Argument(help="A folder of photos with labels.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
     sheet: Annotated[
         Path | None, typer.Option(metavar="FILE.jpg", help="Where to put the worst photos; else in your cache.")
@@ -102,8 +123,11 @@ def score(
     from navassist_models.scoring.sheet import worst_sheet
 
     photos = list_photos(dataset, water)
-    if not any(photo.mask_path or photo.point for photo in photos):
-        raise InputError(f"{dataset}: nothing to score against: no masks/, no LabelMe files, no vanishing_points.csv")
+    if not any(photo.mask_path or photo.point or photo.horizon or photo.region_paths for photo in photos):
+        raise InputError(
+            f"{dataset}: nothing to score against: no masks/, objects/ or LabelMe files, "
+            "and no vanishing_points.csv or horizons.csv"
+        )
     if absent := set(recording or ()) - {photo.recording for photo in photos}:
         raise InputError(f"{dataset}: no recording named {', '.join(sorted(absent))}")
     if sheet and sheet.suffix.lower() not in SUFFIXES:
@@ -120,9 +144,11 @@ def score(
         raise InputError(photos[0].no_water())
     with output.writing() as draft:
         write_picture(draft, worst_sheet(measured, networks.predict))
-    scores = {"dataset": str(dataset), "models": networks.hashes, "sheet": str(output.path)}
+    scores: dict[str, Any] = {"dataset": str(dataset), "models": networks.hashes, "sheet": str(output.path)}
     scores |= report(measured, networks.recordings)
     if as_json:
         typer.echo(json.dumps(scores, indent=2))
     else:
         _print_tables(scores)
+        if any(photo.horizon for photo in photos) and not scores["overall"]["horizons"]:
+            typer.echo("The horizon's errors need --hfov, high-confidence labels, and weights that look for it.")
