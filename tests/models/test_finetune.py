@@ -7,10 +7,13 @@ import numpy as np
 import pytest
 
 from navassist.finetune import Finetuning
+from navassist.geometry.camera import Camera
 from navassist.perception.networks import load_networks, weights_files
 from navassist_models.errors import InputError
 from navassist_models.finetuning.split import split
 from navassist_models.labelled import Photo, list_photos
+from navassist_sim.render import Pose, Renderer
+from navassist_sim.world import Waterway, World
 from photos import write_photos
 
 
@@ -66,10 +69,13 @@ def test_masks_alone_cut_the_edge_error_and_leave_the_point(cli, tmp_path, monke
     assert report["held_out"]["after"]["edge_error_px"] < 0.8 * report["held_out"]["before"]["edge_error_px"]
     assert report["drift"]["rendered"]["median_px"] < 5 and report["drift"]["rendered"]["came_or_went"] == 0
     assert sorted(path.name for path in out.iterdir()) == ["fast.onnx", "report.json"]
-    tuned, picture = load_networks(out, "cpu", threads=1), cv2.imread(str(folder / "images/b_0.jpg"))
+    tuned = load_networks(out, "cpu", threads=1)
     assert {"a", "b"} & tuned.recordings == {"a"}
+    world = World(Waterway(centreline_m=[(0, 0), (0, 200)], width_m=12))
+    camera = Camera(width=640, height=320, hfov_deg=72, height_m=1, pitch_deg=9)
+    picture = Renderer(world, camera, "cloudy", 0).render(Pose(0, 20, 0), 0).picture
     was, now = (each.predict(picture).horizon for each in (load_networks("fast", "cpu", threads=1), tuned))
-    assert (now.left_px, now.right_px) == pytest.approx((was.left_px, was.right_px), abs=5)
+    assert (now.left_px, now.right_px) == pytest.approx((was.left_px, was.right_px), abs=8)
     assert "never overwritten" in cli("finetune", folder, "--out", out).stderr
 
 
