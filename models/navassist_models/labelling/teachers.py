@@ -12,6 +12,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from navassist_models.outputs import whole_file
 from navassist_models.pictures import read_picture
 
 _FLOATING = ("boat", "person", "bird", "surfboard")
@@ -71,7 +72,7 @@ class Teachers:
 
         def work(picture: np.ndarray) -> np.ndarray:
             sam, shown = self._sam, _shown(picture, 704 * 512, 32)
-            # It was trained on squares of 1024, which take three times as long and are no better on photos this small.
+            # It was trained on squares of 1024, which have three times the pixels and far more than these photos.
             sizes = [(shown.shape[2] // stride, shown.shape[3] // stride) for stride in (4, 8, 16)]
             sam.backbone_feature_sizes, sam.prompt_encoder.image_embedding_size = sizes, sizes[-1]
             prompts = torch.tensor(np.array([boxes], np.float32)) * sam.prompt_encoder.input_image_size
@@ -96,10 +97,8 @@ class Teachers:
     ) -> np.ndarray:
         path = self._cache / teacher / f"{photo.stem}-{zlib.crc32(photo.read_bytes() + prompt):08x}.npy"
         if not path.exists():
-            path.parent.mkdir(parents=True, exist_ok=True)
             with torch.inference_mode():
                 answer = work(read_picture(photo))
-            with (partial := path.with_suffix(".partial")).open("wb") as file:
-                np.save(file, answer)
-            partial.replace(path)
+            with whole_file(path) as draft:
+                np.save(draft, answer)
         return np.load(path)

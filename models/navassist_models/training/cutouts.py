@@ -10,6 +10,7 @@ from torch import Tensor
 
 from navassist_models.floating import random_floating_thing
 from navassist_models.labelled import Photo
+from navassist_models.labelled.regions import OBJECTS, OWN_BOAT
 from navassist_models.own_boats import random_own_boat
 from navassist_models.training.mix import Mix
 
@@ -61,18 +62,18 @@ class Cutouts:
     def __init__(self, mix: Mix, count: int, seed: int, device: torch.device) -> None:
         rng, self._device = np.random.default_rng(seed), device
         photos = [photo for photo_set, photos in mix if photo_set.cutouts for photo in photos]
-        self.real_objects = [each for photo in photos if photo.region_paths.get("objects") for each in _objects(photo)]
-        self.real_boats = list(_own_boats([photo for photo in photos if photo.region_paths.get("own_boat")]))
+        self._real_objects = [each for photo in photos if photo.region_paths.get(OBJECTS) for each in _objects(photo)]
+        self._real_boats = list(_own_boats([photo for photo in photos if photo.region_paths.get(OWN_BOAT)]))
         self._objects = [random_floating_thing(rng) for _ in range(2 * count)]
         self._boats = [random_own_boat(rng, _OWN_BOAT_SIZE) for _ in range(count)]
 
     def object(self, real: bool) -> Tensor:
         """One at random; a procedural one if there is no real one."""
-        return self._draw((real and self.real_objects) or self._objects)
+        return self._draw((real and self._real_objects) or self._objects)
 
     def own_boat(self, real: bool) -> Tensor:
         """As a whole frame."""
-        return self._draw((real and self.real_boats) or self._boats)
+        return self._draw((real and self._real_boats) or self._boats)
 
     def _draw(self, cutouts: list[NDArray[np.uint8]]) -> Tensor:
         planes = _tensor(cutouts[int(torch.randint(len(cutouts), ()))], self._device)

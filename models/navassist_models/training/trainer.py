@@ -14,6 +14,7 @@ from torch import Tensor, nn
 
 from navassist_models.description import INPUT_SIZES, Description
 from navassist_models.errors import InputError
+from navassist_models.labelled.regions import OBJECTS, OWN_BOAT
 from navassist_models.networks import build, deployed
 from navassist_models.networks.alexnet import GRID
 from navassist_models.networks.fast import FastNet
@@ -56,8 +57,8 @@ def _require_scene_labels(recipe: Recipe, mix: Mix) -> None:
     photos = [photo for _, photos in mix for photo in photos]
     for what, taught in (
         ("horizons.csv", any(photo.horizon for photo in photos)),
-        ("objects/", any(photo.region_paths.get("objects") for photo in photos)),
-        ("own_boat/", recipe.augment.bows or any(photo.region_paths.get("own_boat") for photo in photos)),
+        ("objects/", any(photo.region_paths.get(OBJECTS) for photo in photos)),
+        ("own_boat/", recipe.augment.bows or any(photo.region_paths.get(OWN_BOAT) for photo in photos)),
     ):
         if not taught:
             raise InputError(f"variant: scene needs a set with {what}, such as one from `navassist render`")
