@@ -117,8 +117,8 @@ def random_obstacles(rng: np.random.Generator, waterway: Waterway, materials: Se
         obstacles.append(
             Craft(kind="craft", shape=shape, at_m=at_m, offset_m=0.7 * offset(), heading_deg=heading_deg, scale=scale)
         )
-    for at_m in places(0.6, 14):
-        diameter_m, height_m = _log_uniform(rng, 0.06, 0.6), rng.uniform(0.5, 3.5)
+    for at_m in places(0.7, 40):
+        diameter_m, height_m = _log_uniform(rng, 0.07, 0.45), rng.uniform(0.5, 3.5)
         obstacles.append(Post(kind="post", at_m=at_m, offset_m=offset(), diameter_m=diameter_m, height_m=height_m))
     for at_m in places(0.5, 12):
         diameter_m = _log_uniform(rng, 0.12, 1.1)
@@ -175,6 +175,9 @@ def random_pose(rng: np.random.Generator, world: World, lane_keeping: bool) -> P
 def _in_lane(rng: np.random.Generator, world: World) -> tuple[float, float, float]:
     length_m = world.centreline.length_m
     along_m = length_m - rng.uniform(1, 60) if world.dead_end and rng.random() < 0.35 else rng.uniform(0, length_m)
+    posts_m = [each.at_m for each in world.obstacles if isinstance(each, Post)]
+    if posts_m and rng.random() < 0.6:
+        along_m = max(0, rng.choice(posts_m) - rng.uniform(2, 16))
     east_m, north_m, tangent_rad = world.centreline.pose_at(along_m, rng.normal(0, 0.17) * world.width_m(along_m))
     return east_m, north_m, tangent_rad + rng.normal(0, rng.choice([0.07, 0.25]))
 

@@ -5,16 +5,16 @@ variant: scene
 start: fast/fast.onnx
 relative_rate: 0.5
 sets:
-  - {folder: water/usvinland/train, share: 29}
-  - {folder: water/intcatch/train, share: 8, no_channel: true, cutouts: true}
+  - {folder: water/usvinland/train, share: 27}
+  - {folder: water/intcatch/train, share: 7, no_channel: true, cutouts: true}
   - {folder: water/tampere/train, share: 3.5, ignore_border_px: 10, cutouts: true}
-  - {folder: water/mastr/train, share: 9, no_channel: true}
+  - {folder: water/mastr/train, share: 8, no_channel: true}
   - {folder: water/scenes/train, share: 2, cutouts: true}
-  - {folder: taught/boats, share: 16, cutouts: true}
-  - {folder: taught/marinas, share: 6.5, cutouts: true}
+  - {folder: taught/boats, share: 13, cutouts: true}
+  - {folder: taught/marinas, share: 5, cutouts: true}
   - {folder: taught/narrowboat, share: 0.4, cutouts: true}
   - {folder: road, share: 0.6, dry: true}
-  - {folder: rendered, share: 25}
+  - {folder: rendered, share: 34}
 validation: [chr_datas]
 phases:
   - {steps: 8000, batch: 12, learning_rate: 0.005, encoder_rate: 0.5, frozen_stages: 4, replays: 4}

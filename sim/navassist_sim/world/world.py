@@ -54,6 +54,7 @@ class World:
         self.structures: list[structures.Structure] = []
         self._quays: list[Quay] = []
         # Quays come first, so that boats moor against them.
+        self.obstacles = tuple(obstacles)
         for index, obstacle in sorted(enumerate(obstacles), key=lambda each: not isinstance(each[1], Quay)):
             self._add(obstacle, f"obstacles.{index}")
         self.basin = self.basin.difference(shapely.union_all([s.outline for s in self.structures if s.kind == "quay"]))
