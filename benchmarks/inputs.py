@@ -26,7 +26,7 @@ from pymavlink.dialects.v20 import ardupilotmega as mavlink
 from rosbags.rosbag2 import StoragePlugin, Writer
 from rosbags.typesys import Stores, get_typestore
 
-from navassist_models.pictures import list_pictures, read_picture
+from navassist.common.pictures import list_pictures, read_picture
 
 START_S = 1_715_947_200
 CAMERA = ("--hfov", 72, "--camera-height", 1, "--camera-pitch", 9, "--vessel", "otter")

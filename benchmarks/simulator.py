@@ -16,7 +16,7 @@ import numpy as np
 import yaml
 from timing import command, measure
 
-from navassist.bench import peak_memory_mb
+from navassist.cli.benchmark import peak_memory_mb
 from navassist.cli.main import app
 from navassist_sim import Scenario, Simulation
 from navassist_sim.closed_loop import record

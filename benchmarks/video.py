@@ -18,10 +18,10 @@ import cv2
 import numpy as np
 from timing import command, measure
 
+from navassist.common.pictures import list_pictures, read_picture
 from navassist.viewer import showing
 from navassist.voyages.chart_file import ChartWriter
 from navassist.voyages.run_folder import Run
-from navassist_models.pictures import list_pictures, read_picture
 
 RATE, LENGTH_S = 30, 120
 # The size, and the frames from one key frame to the next: as a camera records, and as FFmpeg does by default.

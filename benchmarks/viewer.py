@@ -17,7 +17,7 @@ import numpy as np
 from timing import command, measure
 
 from navassist.advice import Alert
-from navassist.guidance.odometry import Pose
+from navassist.geometry.pose import Pose
 from navassist.viewer import showing
 from navassist.viewer.display import has_display
 from navassist.voyages.chart_file import ChartWriter

@@ -26,6 +26,7 @@ __all__ = [
 if TYPE_CHECKING:
     from navassist.advice import Advice, Alert
     from navassist.assistant import Assistant
+    from navassist.common.errors import InputError
     from navassist.frame import Frame, Telemetry
     from navassist.geometry.camera import Camera
     from navassist.settings import Settings
@@ -35,7 +36,6 @@ if TYPE_CHECKING:
     from navassist.voyages.run_folder import Run
     from navassist.voyages.sources import open_voyage
     from navassist.voyages.voyage import Moment, Voyage
-    from navassist_models.errors import InputError
     from navassist_sim import Command, Simulation
 else:
     # Loaded on first use, so that `navassist --help` does not wait for OpenCV and SciPy. A type checker must not see
@@ -52,7 +52,7 @@ else:
         "navassist.voyages.run_folder": ("Run",),
         "navassist.voyages.sources": ("open_voyage",),
         "navassist.voyages.voyage": ("Moment", "Voyage"),
-        "navassist_models.errors": ("InputError",),
+        "navassist.common.errors": ("InputError",),
         "navassist_sim": ("Command", "Simulation"),
     }
 

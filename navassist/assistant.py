@@ -8,26 +8,27 @@ from typing import Any
 import numpy as np
 
 from navassist.advice import Advice, Alert, Mode, Status
+from navassist.common.errors import InputError
+from navassist.common.yaml_files import validate
+from navassist.estimation.attitude import AttitudeTracker
+from navassist.estimation.channel import Channel, ChannelTracker
+from navassist.estimation.gate import SensorGate
 from navassist.frame import Frame, Telemetry
-from navassist.geometry.attitude import Attitude, AttitudeTracker
 from navassist.geometry.camera import Camera, same_aspect
-from navassist.geometry.shore import Shore, measure_shore
-from navassist.geometry.waterline import Waterline, WaterlineFinder
-from navassist.guidance.channel import Channel, ChannelTracker
-from navassist.guidance.pilot import Pilotage
-from navassist.guidance.scan import scan_waterline
+from navassist.geometry.pose import Attitude
+from navassist.guidance.pilot import Plan
+from navassist.mapping.scan import scan_waterline
+from navassist.mapping.shore import Shore, measure_shore
+from navassist.mapping.surroundings import Surroundings
 from navassist.navigator import Navigator
+from navassist.perception.health import HealthMonitor, ImageHealth
+from navassist.perception.mist import MistMonitor
 from navassist.perception.percept import Percept, Perception
+from navassist.perception.waterline import Waterline, WaterlineFinder
 from navassist.safety import alerts
 from navassist.safety.alerts import AlertBoard
-from navassist.safety.mist import MistWatch
-from navassist.safety.picture import Look, PictureWatch
-from navassist.safety.surroundings import Surroundings
-from navassist.safety.telemetry_screen import TelemetryScreen
 from navassist.settings import Settings
 from navassist.vessel import Vessel
-from navassist_models.errors import InputError
-from navassist_models.yaml_files import validate
 
 # After a gap this long, the frames may be another voyage's, and nothing is carried over.
 FORGET_AFTER_S = 60.0
@@ -130,7 +131,7 @@ class Assistant:
         self._frames += 1
         return advice
 
-    def check_picture(self, frame: Frame) -> Look:
+    def check_picture(self, frame: Frame) -> ImageHealth:
         return self._pictures(frame.image, frame.t_s - self._first_s)
 
     def perceive(self, frame: Frame) -> Percept:
@@ -155,13 +156,13 @@ class Assistant:
         afloat = self.waterline is not None and self.waterline.water_share >= _LITTLE_WATER_SHARE
         return self._channel.update(percept.vanishing_point if afloat else None, self.frame_camera, self._attitude)
 
-    def guide(self, look: Look, channel: Channel | None) -> Pilotage:
+    def guide(self, look: ImageHealth, channel: Channel | None) -> Plan:
         if not (self.waterline and self.shore and self.attitude):
             return self.navigator.advise(channel, None)
         scan = scan_waterline(self.waterline, self.frame_camera, self.attitude, self.settings.edge_noise_px)
         return self.navigator.advise(channel, scan, (self.shore.port, self.shore.starboard), repeated=look.repeated)
 
-    def advise(self, telemetry: Telemetry, channel: Channel | None, doubts: list[Alert], pilotage: Pilotage) -> Advice:
+    def advise(self, telemetry: Telemetry, channel: Channel | None, doubts: list[Alert], pilotage: Plan) -> Advice:
         t_s, shore, outlook = self._last_s - self._first_s, self.shore, self.navigator.outlook
         status: Status = "blind" if channel is None else "degraded" if doubts else "ok"
         channel, quay = channel or Channel(), self.navigator.berthing.quay
@@ -211,7 +212,7 @@ class Assistant:
             "max_speed_mps": self.vessel.stoppable_speed_mps(room_m),
         }
 
-    def _doubts(self, look: Look, channel: Channel | None) -> list[Alert]:
+    def _doubts(self, look: ImageHealth, channel: Channel | None) -> list[Alert]:
         """Why this frame is blind or degraded."""
         waterline, shore = self.waterline, self.shore
         stale = self._screen.stale + ["attitude"] * self._attitude.imu_failed
@@ -276,7 +277,7 @@ class Assistant:
         self._first_size = ()
         self._attitude = AttitudeTracker(self.camera, self.settings)
         self._channel = ChannelTracker(self.settings)
-        self._pictures, self._mist, self._screen = PictureWatch(), MistWatch(), TelemetryScreen()
+        self._pictures, self._mist, self._screen = HealthMonitor(), MistMonitor(), SensorGate()
         self._board = AlertBoard()
         self.navigator = Navigator(self.vessel, self.settings, self.camera.latency_s, self._board)
 

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from navassist.geometry.camera import Array
-from navassist.guidance.odometry import Places, Pose
-from navassist.safety.points import SIGMAS
-from navassist.safety.water_map import CELL_M
+from navassist.common.arrays import Array, Places
+from navassist.geometry.pose import Pose
+from navassist.mapping.points import SIGMAS
+from navassist.mapping.water_map import CELL_M
 
 if TYPE_CHECKING:
     # Reading a run does not need the step, which is slow to import.

@@ -6,19 +6,19 @@ from dataclasses import replace
 
 import numpy as np
 
+from navassist.estimation.channel import Channel
+from navassist.estimation.odometry import Odometry
 from navassist.frame import Telemetry
-from navassist.geometry.shore import Bank, Range
-from navassist.guidance.bank_distances import SteadyDistance
-from navassist.guidance.channel import Channel
-from navassist.guidance.odometry import Odometry
-from navassist.guidance.pilot import Pilot, Pilotage
-from navassist.guidance.scan import Scan
+from navassist.guidance.berthing import Berthing
+from navassist.guidance.pilot import Pilot, Plan
+from navassist.mapping.bank_distances import SteadyDistance
+from navassist.mapping.points import CONFIRM_S, SIGMAS
+from navassist.mapping.scan import Scan
+from navassist.mapping.shore import Bank, Range
+from navassist.mapping.shore_memory import ShoreMemory
+from navassist.mapping.surroundings import Surroundings, survey
 from navassist.safety.alerts import AlertBoard
-from navassist.safety.berthing import Berthing
-from navassist.safety.lookout import Lookout, Outlook
-from navassist.safety.points import CONFIRM_S, SIGMAS
-from navassist.safety.shore_memory import ShoreMemory
-from navassist.safety.surroundings import Surroundings, survey
+from navassist.safety.collision_monitor import CollisionMonitor, Risk
 from navassist.settings import Settings
 from navassist.vessel import SMALL_BOAT, Vessel
 
@@ -36,11 +36,11 @@ class Navigator:
         self._vessel, hull = vessel, vessel or SMALL_BOAT
         self._camera_m = complex(*hull.camera_m)
         self._odometry = Odometry(latency_s, hull.pivot_m, settings)
-        self._lookout = Lookout(vessel, board or AlertBoard())
+        self._lookout = CollisionMonitor(vessel, board or AlertBoard())
         self.memory = ShoreMemory(self._lookout.outline, self._camera_m)
         self.scan: Scan | None = None
         """The last frame's, placed in the hull's frame."""
-        self.outlook = Outlook()
+        self.outlook = Risk()
         self.port: Range | None = None
         self.starboard: Range | None = None
         self._steady = SteadyDistance(-1, self._camera_m), SteadyDistance(1, self._camera_m)
@@ -103,7 +103,7 @@ class Navigator:
         banks: Sequence[Bank | None] = (None, None),
         *,
         repeated: bool = False,
-    ) -> Pilotage:
+    ) -> Plan:
         """`channel` is None when blind, and `scan` is also None when the shore cannot be put in metres.
 
         A `repeated` picture shows where the shore was, and memory knows better where it is.
@@ -132,7 +132,7 @@ class Navigator:
 
         self._blind_s = 0.0 if channel and not repeated else self._blind_s + motion.dt_s
         if mode == "monitor":
-            pilotage = Pilotage(point_rad)
+            pilotage = Plan(point_rad)
         elif channel is None:
             pilotage = self._blind()
         elif mode == "berth":
@@ -143,7 +143,7 @@ class Navigator:
             self.pilot.speed_mps = pilotage.speed_mps
         return replace(pilotage, alerts=(*pilotage.alerts, *self.berthing.warnings(self.outlook), *self.outlook.alerts))
 
-    def _blind(self) -> Pilotage:
+    def _blind(self) -> Plan:
         """Carrying on for a moment is only safe at cruising speed in a channel, with nothing near."""
         cruising = self._settings.mode == "channel" and self.pilot.cruising and not self.outlook.alerts
-        return Pilotage() if cruising and self._blind_s <= _STOP_WHEN_BLIND_S else Pilotage(speed_mps=0.0)
+        return Plan() if cruising and self._blind_s <= _STOP_WHEN_BLIND_S else Plan(speed_mps=0.0)

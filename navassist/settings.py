@@ -8,8 +8,8 @@ from typing import Any, Literal
 from pydantic import Field, field_validator
 
 from navassist.advice import Mode
-from navassist_models.errors import InputError
-from navassist_models.yaml_files import Strict, read_mapping, validate
+from navassist.common.errors import InputError
+from navassist.common.yaml_files import Strict, read_mapping, validate
 
 _LANE = re.compile(r"cent(?:re|er)|(port|starboard)(?::(\d{1,3}(?:\.\d*)?))?")
 

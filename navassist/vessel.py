@@ -8,9 +8,8 @@ import shapely
 import yaml
 from pydantic import Field, model_validator
 
-from navassist.geometry.camera import Number
-from navassist_models.errors import InputError
-from navassist_models.yaml_files import Strict, read_yaml
+from navassist.common.errors import InputError
+from navassist.common.yaml_files import Number, Strict, read_yaml
 
 BUILT_IN = {name: Path(__file__).parent / "vessels" / f"{name}.yaml" for name in ("otter", "blueboat", "launch")}
 

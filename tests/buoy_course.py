@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import yaml
 
+from navassist.common.pictures import read_picture
 from navassist_models.labelled.regions import ONLY_WATER_KNOWN, Regions, write_regions
-from navassist_models.pictures import read_picture
 
 
 def write_buoy_course(data, out):

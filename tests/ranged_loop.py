@@ -8,8 +8,8 @@ import numpy as np
 import shapely
 
 from navassist import Advice, Telemetry
-from navassist.guidance.channel import Channel
-from navassist.guidance.scan import Scan
+from navassist.estimation.channel import Channel
+from navassist.mapping.scan import Scan
 from navassist.navigator import Navigator
 from navassist_sim import Scenario, Simulation
 from navassist_sim.metrics import Scorecard

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from navassist import Telemetry
-from navassist.geometry.waterline import Waterline
+from navassist.perception.waterline import Waterline
 
 WEAVE_RPS = math.tau / 12
 AHEAD_M = np.geomspace(0.3, 400, 300)

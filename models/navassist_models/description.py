@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from navassist_models.errors import InputError
+from navassist.common.errors import InputError
 
 SHIPPED = Path(__file__).parent / "weights"
 METADATA_KEY = "navassist"

@@ -17,9 +17,9 @@ from onnx import helper, numpy_helper
 from torch import nn
 
 import navassist_models.runtime  # noqa: F401  turns telemetry off before the quantiser loads ONNX Runtime
+from navassist.common.outputs import whole_file
 from navassist_models.description import METADATA_KEY, Description
 from navassist_models.networks.deployed import Deployed
-from navassist_models.outputs import whole_file
 
 
 def _trace(deployed: Deployed) -> onnx.ModelProto:

@@ -10,8 +10,8 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 import onnxruntime
 
-from navassist_models.cores import usable_cores
-from navassist_models.errors import InputError
+from navassist.common.cores import usable_cores
+from navassist.common.errors import InputError
 
 onnxruntime.disable_telemetry_events()
 

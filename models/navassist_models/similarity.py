@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from PIL import Image
 from skimage.feature import graycomatrix, graycoprops
 
-from navassist_models.cores import usable_cores
-from navassist_models.pictures import read_picture
+from navassist.common.cores import usable_cores
+from navassist.common.pictures import read_picture
 
 FEATURES = {
     "ASM": "ASM",

@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from navassist.geometry.camera import Array, Camera
+from navassist.common.arrays import Array
+from navassist.geometry.camera import Camera
 from navassist_models.drawing import PINK, SKY_BLUE, VERMILION, YELLOW, tint
 
 _WIDTH_PX = 1280

@@ -11,13 +11,14 @@ from numpy.typing import NDArray
 
 from navassist.calibration.bow import BowFinder, Outline
 from navassist.calibration.finding import Undetermined
+from navassist.common.arrays import Array
+from navassist.common.errors import InputError
 from navassist.frame import Frame, Telemetry
-from navassist.geometry.camera import Array, Camera
-from navassist.geometry.waterline import WaterlineFinder
+from navassist.geometry.camera import Camera
 from navassist.perception.percept import Perception
+from navassist.perception.waterline import WaterlineFinder
 from navassist.voyages.read_ahead import read_ahead
 from navassist.voyages.voyage import Moment, Voyage
-from navassist_models.errors import InputError
 
 LONGEST_S = 600.0
 _BOW_FRAMES = 80

@@ -4,10 +4,10 @@ from pathlib import Path
 
 from navassist.calibration.finding import Found
 from navassist.calibration.lens import LENS_KEYS
+from navassist.common.errors import InputError
+from navassist.common.pictures import list_pictures
 from navassist.geometry.camera import Camera
 from navassist.voyages.camera_choice import choose_camera
-from navassist_models.errors import InputError
-from navassist_models.pictures import list_pictures
 
 MAX_PHOTOS = 200
 _WIDTH_ERROR = 0.02

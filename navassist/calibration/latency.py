@@ -7,7 +7,7 @@ from scipy.optimize import minimize_scalar
 from navassist.calibration.clip import Clip
 from navassist.calibration.finding import Finding, Found, Undetermined
 from navassist.calibration.series import jackknife, known_at, smoothed
-from navassist.geometry.camera import Array
+from navassist.common.arrays import Array
 
 _LONGEST_S = 2.0
 # Slower changes than this are the gyro's drift and the reach's own bends.

@@ -8,9 +8,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from navassist.geometry.camera import Array, Camera
-from navassist_models.errors import InputError
-from navassist_models.pictures import read_picture
+from navassist.common.arrays import Array
+from navassist.common.errors import InputError
+from navassist.common.pictures import read_picture
+from navassist.geometry.camera import Camera
 
 LEAST_VIEWS = 6
 LENS_KEYS = {"width", "height", "fx", "fy", "cx", "cy", "hfov_deg", "distortion", "distortion_model"}

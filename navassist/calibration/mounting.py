@@ -18,7 +18,8 @@ from navassist.calibration.clip import Clip
 from navassist.calibration.finding import Finding, Found, Undetermined
 from navassist.calibration.latency import find_latency
 from navassist.calibration.series import jackknife, known_at, smoothed
-from navassist.geometry.camera import Array, Camera, rotation
+from navassist.common.arrays import Array
+from navassist.geometry.camera import Camera, rotation
 from navassist.geometry.horizon import EDGE_BIAS_PX, meet_banks
 
 KEYS = ("pitch_deg", "roll_deg", "yaw_deg", "height_m", "latency_s")

@@ -12,11 +12,11 @@ from navassist.calibration.clip import Clip, ClipReader
 from navassist.calibration.finding import Finding, Found, Undetermined
 from navassist.calibration.lens import LENS_KEYS, Lens
 from navassist.calibration.mounting import KEYS, Mounting, find_mounting
+from navassist.common.errors import InputError
+from navassist.common.outputs import require_unused
+from navassist.common.pictures import write_picture
+from navassist.common.yaml_files import validate
 from navassist.geometry.camera import Camera
-from navassist_models.errors import InputError
-from navassist_models.outputs import require_unused
-from navassist_models.pictures import write_picture
-from navassist_models.yaml_files import validate
 
 _DECIMALS = {"height_m": 3, "latency_s": 3}
 _LEVEL_DEG = 1.0

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter1d
 
-from navassist.geometry.camera import Array
+from navassist.common.arrays import Array
 
 _TICK_S = 0.05
 _BLOCKS = 8

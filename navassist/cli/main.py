@@ -10,8 +10,8 @@ from typing import Annotated
 import typer
 
 from navassist.cli import commands
-from navassist_models.errors import InputError
-from navassist_models.urls import holds_url, shown, without_secrets
+from navassist.common.errors import InputError
+from navassist.common.urls import holds_url, shown, without_secrets
 
 app = typer.Typer(
     help="Heading and shore distances for small boats, from one camera.",

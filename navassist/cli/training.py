@@ -8,11 +8,11 @@ import typer
 
 from navassist.cli.interrupts import deferred_interrupts
 from navassist.cli.progress_bar import progress_bar
+from navassist.common.cores import usable_cores
+from navassist.common.errors import InputError
+from navassist.common.extras import install_advice
+from navassist.common.outputs import require_unused
 from navassist.perception.networks import has_torch, wants_cuda
-from navassist_models.cores import usable_cores
-from navassist_models.errors import InputError
-from navassist_models.extras import install_advice
-from navassist_models.outputs import require_unused
 
 if TYPE_CHECKING:
     import torch

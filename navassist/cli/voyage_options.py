@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from navassist_models.errors import InputError
+from navassist.common.errors import InputError
 
 
 def _option(panel: str, metavar: str, help: str, *names: str) -> Any:

@@ -8,19 +8,18 @@ Frames (docs/conventions.md has them in full):
 
 import math
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 
 import cv2
 import numpy as np
 import yaml
-from numpy.typing import ArrayLike, NDArray
-from pydantic import BeforeValidator, Field, model_validator
+from numpy.typing import ArrayLike
+from pydantic import Field, model_validator
 
+from navassist.common.arrays import Array
+from navassist.common.errors import InputError
+from navassist.common.yaml_files import Number, Strict, validate
 from navassist.geometry.lens_files import read_camera_keys
-from navassist_models.errors import InputError
-from navassist_models.yaml_files import Strict, validate
-
-Array = NDArray[np.float64]
 
 # Scaling a picture rounds its size to even pixels, which changes its aspect by up to this share.
 ASPECT_TOLERANCE = 0.01
@@ -47,15 +46,6 @@ def rotation(yaw_rad: float, pitch_up_rad: float, roll_rad: float) -> Array:
 def same_aspect(size: tuple[int, ...], other: tuple[int, ...]) -> bool:
     """Whether one width and height is the other, scaled."""
     return abs(size[0] * other[1] / (size[1] * other[0]) - 1) <= ASPECT_TOLERANCE
-
-
-def _not_yes_or_no(value: object) -> object:
-    if isinstance(value, bool):
-        raise ValueError("expected a number")
-    return value
-
-
-Number = Annotated[float, BeforeValidator(_not_yes_or_no)]
 
 
 class Camera(Strict):

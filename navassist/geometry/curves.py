@@ -15,7 +15,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from navassist.geometry.camera import Array
+from navassist.common.arrays import Array
 
 MAX_CURVES = 4
 MIN_POINTS = 10

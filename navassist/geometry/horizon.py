@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from navassist.geometry.camera import Array
+from navassist.common.arrays import Array
 
 EDGE_BIAS_PX = 0.7
 """A network puts the water's edge about this far out all along a bank, which no number of frames averages away."""

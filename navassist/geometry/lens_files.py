@@ -8,8 +8,8 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from navassist_models.errors import InputError
-from navassist_models.yaml_files import MAX_YAML_BYTES, read_mapping
+from navassist.common.errors import InputError
+from navassist.common.yaml_files import MAX_YAML_BYTES, read_mapping
 
 # OpenCV has no fixed names. These are those of its samples and tutorials, in lower case and without underscores.
 _MATRIX = re.compile(r"(cameramatrix|k|m|mtx|intrinsics?|intrinsicmatrix)(\d?|l|r|left|right)")

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from navassist.geometry.camera import Array
-from navassist.guidance.odometry import Places, within
+from navassist.common.arrays import Array, Places, within
+from navassist.geometry.reach import Reach
 from navassist.guidance.passing import Passage
-from navassist.guidance.reach import Reach
 from navassist.settings import Settings
 from navassist.vessel import Vessel
 

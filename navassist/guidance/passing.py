@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from navassist.geometry.camera import Array
+from navassist.common.arrays import Array
 
 TRACKS = 41
 # A track that is free is worth this many metres of leaving the lane.

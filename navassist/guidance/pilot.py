@@ -4,13 +4,14 @@ import math
 from dataclasses import dataclass
 
 from navassist.advice import Alert, Guidance
-from navassist.guidance.channel import Channel
+from navassist.common.arrays import within
+from navassist.estimation.channel import Channel
+from navassist.estimation.odometry import Motion
 from navassist.guidance.lane import LaneKeeper
-from navassist.guidance.lane_tracker import LaneTracker
-from navassist.guidance.odometry import Motion, within
-from navassist.guidance.scan import Scan
+from navassist.mapping.reach_tracker import ReachTracker
+from navassist.mapping.scan import Scan
+from navassist.mapping.shore_memory import ShoreMemory
 from navassist.safety.alerts import WAY_BLOCKED
-from navassist.safety.shore_memory import ShoreMemory
 from navassist.settings import Settings
 from navassist.vessel import SMALL_BOAT, Vessel
 
@@ -21,7 +22,7 @@ _LOOK_EVERY_S = 0.26
 
 
 @dataclass(frozen=True, slots=True)
-class Pilotage:
+class Plan:
     """The part of the advice that guidance gives. None is no advice."""
 
     bearing_rad: float | None = None
@@ -42,7 +43,7 @@ class Pilot:
         self.speed_mps = self._cruise_mps
         """The last that was advised."""
         self._unlooked_s = math.inf
-        self.tracker = LaneTracker(settings.set_noise_mps)
+        self.tracker = ReachTracker(settings.set_noise_mps)
         self.lane = LaneKeeper(self._vessel, settings, self._cruise_mps)
 
     @property
@@ -57,7 +58,7 @@ class Pilot:
             self.tracker.look(scan, point_rad, motion, min(self._unlooked_s, max(motion.dt_s, 2 * _LOOK_EVERY_S)))
             self._unlooked_s = 0.0
 
-    def advise(self, motion: Motion, channel: Channel, scan: Scan | None, memory: ShoreMemory) -> Pilotage:
+    def advise(self, motion: Motion, channel: Channel, scan: Scan | None, memory: ShoreMemory) -> Plan:
         """`scan` is None when the shore cannot be put in metres."""
         settings, tracked = self._settings, self.tracker.filter
         bearing_rad = channel.raw_bearing_rad if settings.steering == "raw_point" else channel.bearing_rad
@@ -74,12 +75,12 @@ class Pilot:
         if steer_rad is not None:
             steer_rad = within(settings.steer_gain * steer_rad, math.radians(settings.max_steer_deg))
         if scan is None:
-            return Pilotage(bearing_rad, guidance, steer_rad)
+            return Plan(bearing_rad, guidance, steer_rad)
 
         self.speed_mps = speed_mps = self._safe_speed_mps(course.free_m, scan)
         if not speed_mps:
-            return Pilotage(bearing_rad, guidance, steer_rad, 0.0, (WAY_BLOCKED,))
-        return Pilotage(bearing_rad, guidance, steer_rad, speed_mps if self._has_vessel else None)
+            return Plan(bearing_rad, guidance, steer_rad, 0.0, (WAY_BLOCKED,))
+        return Plan(bearing_rad, guidance, steer_rad, speed_mps if self._has_vessel else None)
 
     def _safe_speed_mps(self, free_m: float, scan: Scan) -> float:
         # The track is only as free as it is seen: no further than the farthest water, and not at all with none ahead.

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Literal, cast
 
-from navassist_models.errors import InputError
-from navassist_models.urls import shown
+from navassist.common.errors import InputError
+from navassist.common.urls import shown
 
 Kind = Literal["tcp", "tcpin", "udpin", "udpout", "udpbcast", "serial"]
 

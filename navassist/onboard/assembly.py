@@ -3,6 +3,8 @@
 from typing import Any
 
 from navassist.assistant import Assistant
+from navassist.common.cores import usable_cores
+from navassist.common.errors import InputError
 from navassist.onboard.feeds import FileFeed, open_feed
 from navassist.onboard.options import Options
 from navassist.onboard.service import LOST_SHARE, Service
@@ -10,8 +12,6 @@ from navassist.perception.networks import Networks, load_networks
 from navassist.settings import load_settings
 from navassist.vessel import Vessel
 from navassist.voyages.camera_choice import choose_camera
-from navassist_models.cores import usable_cores
-from navassist_models.errors import InputError
 from navassist_models.runtime import default_threads
 
 

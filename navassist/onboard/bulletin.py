@@ -58,7 +58,7 @@ class Bulletin:
         return self.age_s if name == "age_s" else getattr(self.advice, name)
 
 
-class Desk:
+class Watchdog:
     """Holds the last report, and makes bulletins of it."""
 
     def __init__(self, start_s: float, expiry_s: float, mode: Mode) -> None:

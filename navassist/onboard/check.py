@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from navassist.common.errors import InputError
 from navassist.frame import Telemetry
 from navassist.onboard.assembly import assemble, cautions
 from navassist.onboard.bulletin import Bulletin, Output
@@ -20,7 +21,6 @@ from navassist.onboard.recorder import recording_id
 from navassist.onboard.service import LOST_SHARE, Service
 from navassist.onboard.systemd import STATE_DIRECTORY
 from navassist.safety.alerts import CAMERA_KNOCKED
-from navassist_models.errors import InputError
 
 # Long enough for the rates that were asked for to show, and for a Signal K server's silence to.
 _WITH_LINKS_S, _CAMERA_ALONE_S, _LONGEST_S = 4.5, 2.0, 8.0

@@ -14,6 +14,9 @@ import numpy as np
 from av.container import InputContainer
 from numpy.typing import NDArray
 
+from navassist.common.errors import InputError
+from navassist.common.pictures import MAX_PIXELS
+from navassist.common.urls import shown
 from navassist.frame import Telemetry
 from navassist.geometry.camera import Camera
 from navassist.onboard.links import cause_of
@@ -21,9 +24,6 @@ from navassist.onboard.timing import Backoff, SenderClock
 from navassist.voyages.decoding import Upright, open_input
 from navassist.voyages.sources import open_voyage
 from navassist.voyages.voyage import Voyage
-from navassist_models.errors import InputError
-from navassist_models.pictures import MAX_PIXELS
-from navassist_models.urls import shown
 
 Picture = NDArray[np.uint8]
 

@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import Self
 
 from navassist.advice import Alert
+from navassist.common.errors import InputError
 from navassist.onboard.bulletin import Bulletin
 from navassist.onboard.recorder import SEGMENT_S, Recording
 from navassist.safety.alerts import sounds_anew
 from navassist.viewer import showing
 from navassist.viewer.screen import Screen
 from navassist.viewer.window import Window
-from navassist_models.errors import InputError
 
 _FRAME_RATE = 15
 _BEHIND_S = 1.0

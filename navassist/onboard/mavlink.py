@@ -10,6 +10,7 @@ from typing import Any
 from pymavlink.dialects.v20 import ardupilotmega as mav
 
 from navassist.advice import Alert
+from navassist.mapping.surroundings import SECTORS
 from navassist.onboard.addresses import parse_address
 from navassist.onboard.bulletin import Bulletin, Output
 from navassist.onboard.hold import HOLD, Hold, drives_itself
@@ -20,7 +21,6 @@ from navassist.onboard.orders import Operator, RcSwitches, obey
 from navassist.onboard.sensors import Sensors, sensor_clock
 from navassist.onboard.timing import every
 from navassist.safety.alerts import is_pressing, sounds_anew
-from navassist.safety.surroundings import SECTORS
 from navassist.telemetry.mavlink import MavlinkDecoder
 from navassist.vessel import Vessel
 

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 
 from navassist.advice import Alert
-from navassist.guidance.odometry import within
+from navassist.common.arrays import within
 from navassist.onboard.addresses import parse_address
 from navassist.onboard.bulletin import Bulletin, Output
 from navassist.onboard.links import Link, Reader

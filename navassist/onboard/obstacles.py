@@ -6,13 +6,13 @@ from collections.abc import Callable
 import numpy as np
 import shapely
 
+from navassist.common.arrays import Array
+from navassist.estimation.odometry import Odometry
 from navassist.frame import Telemetry
-from navassist.geometry.camera import Array
-from navassist.guidance.odometry import Odometry
+from navassist.mapping.points import SIGMAS
+from navassist.mapping.surroundings import SECTOR_RAD, SECTOR_WAYS, SECTORS
 from navassist.onboard.bulletin import Bulletin
 from navassist.onboard.watch import Report
-from navassist.safety.points import SIGMAS
-from navassist.safety.surroundings import SECTOR_RAD, SECTOR_WAYS, SECTORS
 from navassist.vessel import SMALL_BOAT, Vessel
 
 LEAST_CM, MOST_CM = 10, 2000

@@ -8,9 +8,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from navassist.common.errors import InputError
+from navassist.common.yaml_files import Strict, read_mapping, validate
 from navassist.vessel import BUILT_IN
-from navassist_models.errors import InputError
-from navassist_models.yaml_files import Strict, read_mapping, validate
 
 TOKEN_VARIABLE = "NAVASSIST_SIGNALK_TOKEN"
 

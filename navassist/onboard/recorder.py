@@ -20,6 +20,7 @@ import numpy as np
 from navassist.advice import Advice, Alert
 from navassist.assistant import FORGET_AFTER_S
 from navassist.chart import ChartMemory
+from navassist.common.errors import InputError
 from navassist.frame import Frame
 from navassist.onboard.bulletin import Bulletin, Output
 from navassist.onboard.systemd import PassingFault
@@ -28,7 +29,6 @@ from navassist.voyages.recording import Recorder
 from navassist.voyages.run_folder import SEGMENTED_VERSION, Run, RunWriter, read_json
 from navassist.voyages.run_lines import SEGMENTS, segment_folders
 from navassist.voyages.summary import Summary
-from navassist_models.errors import InputError
 
 log = logging.getLogger(__name__)
 

@@ -11,7 +11,7 @@ from functools import partial
 from navassist.advice import Mode
 from navassist.assistant import Assistant
 from navassist.onboard import systemd
-from navassist.onboard.bulletin import Bulletin, Desk, Output
+from navassist.onboard.bulletin import Bulletin, Output, Watchdog
 from navassist.onboard.feeds import Feed, FileFeed
 from navassist.onboard.sensors import Sensors
 from navassist.onboard.timing import every
@@ -55,7 +55,7 @@ class Service:
     def start(self, *, surveys: bool = False, charts: bool = False) -> None:
         """`surveys` and `charts` are for the `Watch`."""
         self._start_s = time.monotonic()
-        self._desk = Desk(self._start_s, self._expiry_s, self.assistant.settings.mode)
+        self._watchdog = Watchdog(self._start_s, self._expiry_s, self.assistant.settings.mode)
         lost_s = LOST_SHARE * self._expiry_s
         self._watch = Watch(self.assistant, self.feed, self.sensors, lost_s, surveys=surveys, charts=charts)
         self.spawn("links", self._run_loop)
@@ -89,7 +89,7 @@ class Service:
         log.info("Alerts acknowledged")
         seen = self.bulletin.advice.alerts if self.bulletin else ()
         self._watch.acknowledge(seen)
-        self._soon(self._desk.acknowledge, seen)
+        self._soon(self._watchdog.acknowledge, seen)
 
     def set_mode(self, mode: Mode, berth: str | None = None) -> None:
         log.info("Mode: %s", mode)
@@ -128,12 +128,12 @@ class Service:
         await self._ending.wait()
         for task in timers:
             task.cancel()
-        farewell = self._desk.farewell(time.monotonic())
+        farewell = self._watchdog.farewell(time.monotonic())
         await asyncio.gather(*(output.close(farewell, unexpected=not self._file_ended) for output in self.outputs))
 
     def _take(self, report: Report) -> None:
         if self.running:
-            self._desk.report = report
+            self._watchdog.report = report
             if (bulletin := self._look()) and not bulletin.expired:
                 for output in self.outputs:
                     output.take(bulletin)
@@ -141,7 +141,7 @@ class Service:
     def _look(self) -> Bulletin | None:
         """The bulletin of this moment. What is new in it is announced."""
         before, troubles = self.bulletin, [alert for output in self.outputs for alert in output.troubles]
-        self.bulletin = bulletin = self._desk.bulletin(time.monotonic(), troubles)
+        self.bulletin = bulletin = self._watchdog.bulletin(time.monotonic(), troubles)
         if bulletin and (before is None or before.gist != bulletin.gist):
             for output in self.outputs:
                 output.announce(bulletin)

@@ -15,13 +15,13 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketExce
 from websockets.uri import parse_uri
 
 from navassist.advice import Alert
+from navassist.common.errors import InputError
+from navassist.common.urls import shown
 from navassist.onboard.addresses import parse_address
 from navassist.onboard.bulletin import STOPPED, Bulletin, Output
 from navassist.onboard.links import Link, cause_of, drop_when_stale
 from navassist.onboard.timing import Backoff
 from navassist.safety.alerts import is_pressing, sounds_anew
-from navassist_models.errors import InputError
-from navassist_models.urls import shown
 
 VALUES, NOTIFICATIONS = "sensors.navassist.", "notifications.navassist."
 PATHS = {

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from navassist_models.errors import InputError
+from navassist.common.errors import InputError
 
 # All that end a process by default, but for those that come of a fault in it, from which a handler cannot return.
 _ENDING = ("HUP", "QUIT", "ABRT", "USR1", "USR2", "ALRM", "VTALRM", "PROF", "XCPU", "IO", "PWR", "STKFLT")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from navassist_models.errors import InputError
+from navassist.common.errors import InputError
 
 STATE_DIRECTORY = Path("/var/lib/navassist")
 """The unit has systemd make this for the service's user, at its first start."""

@@ -9,12 +9,12 @@ from dataclasses import dataclass, replace
 from navassist.advice import Advice, Alert
 from navassist.assistant import Assistant
 from navassist.chart import ChartFrame, ChartMemory, chart_frame, chart_memory
+from navassist.common.errors import InputError
 from navassist.frame import Frame, Telemetry
+from navassist.mapping.surroundings import Surroundings
 from navassist.onboard.feeds import Feed, Picture, Shot
 from navassist.onboard.sensors import Sensors
 from navassist.safety.alerts import covered_by
-from navassist.safety.surroundings import Surroundings
-from navassist_models.errors import InputError
 
 FIRST_FRAME_S = 3.0
 """How long a camera may take to open before it counts as lost."""

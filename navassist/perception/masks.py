@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
+from navassist.common.errors import InputError
+from navassist.common.pictures import list_pictures, read_mask
 from navassist.frame import Frame
 from navassist.geometry.camera import same_aspect
 from navassist.perception.percept import Percept, Perception
 from navassist_models.decoding import islands
-from navassist_models.errors import InputError
-from navassist_models.pictures import list_pictures, read_mask
 
 
 class MaskFolder:

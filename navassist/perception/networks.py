@@ -12,12 +12,12 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from navassist.common.errors import InputError
+from navassist.common.extras import install_advice
 from navassist.frame import Frame
 from navassist.perception.percept import Percept
 from navassist_models.decoding import decode
 from navassist_models.description import SHIPPED, Description
-from navassist_models.errors import InputError
-from navassist_models.extras import install_advice
 
 TORCH_EXTRA = install_advice("torch")
 

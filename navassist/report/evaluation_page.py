@@ -10,6 +10,8 @@ from xml.etree.ElementTree import Element
 
 import yaml
 
+from navassist.common.errors import InputError
+from navassist.presentation import theme
 from navassist.report.graphs import bar
 from navassist.report.markup import (
     ERRORS,
@@ -24,8 +26,6 @@ from navassist.report.markup import (
     tag,
     write_page,
 )
-from navassist.viewer import theme
-from navassist_models.errors import InputError
 
 Figures = dict[str, Any]
 

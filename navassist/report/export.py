@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from navassist.advice import Advice
-from navassist.guidance.odometry import Places
-from navassist.viewer.logbook import PRIORITIES, Logbook
-from navassist.viewer.placing import pieces, positioned_track, shoreline
-from navassist_models.outputs import Output
+from navassist.common.arrays import Places
+from navassist.common.outputs import Output
+from navassist.presentation.logbook import PRIORITIES, Logbook
+from navassist.presentation.placing import pieces, positioned_track, shoreline
 
 _NAMES = tuple(field.name for field in fields(Advice))
 _POINTS = ("vanishing_point_px", "raw_vanishing_point_px")

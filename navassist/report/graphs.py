@@ -6,11 +6,11 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from navassist.guidance.odometry import Places
+from navassist.common.arrays import Places
+from navassist.presentation import theme
+from navassist.presentation.logbook import STATUSES, Column, Episode, Logbook
+from navassist.presentation.plots import Plot, clock, clock_ticks, envelope, spaced_marks, status_spans
 from navassist.report.markup import Content, tag
-from navassist.viewer import theme
-from navassist.viewer.logbook import STATUSES, Column, Episode, Logbook
-from navassist.viewer.plots import Plot, clock, clock_ticks, envelope, spaced_marks, status_spans
 
 WIDTH = 1040
 _LEFT, _RIGHT = 48, 18

@@ -5,8 +5,8 @@ from importlib import resources
 from pathlib import Path
 from xml.etree.ElementTree import Element, tostring
 
-from navassist.viewer import theme
-from navassist_models.outputs import Output
+from navassist.common.outputs import Output
+from navassist.presentation import theme
 
 Content = Element | str | None
 

@@ -10,6 +10,13 @@ from xml.etree.ElementTree import Element
 import cv2
 import numpy as np
 
+from navassist.common.errors import InputError
+from navassist.presentation.camera_panel import draw_camera
+from navassist.presentation.canvas import Canvas
+from navassist.presentation.logbook import PRIORITIES, STATUSES, Episode, Logbook
+from navassist.presentation.pictures import Pictures, Shot
+from navassist.presentation.placing import best_track
+from navassist.presentation.plots import clock, run_plots
 from navassist.report.graphs import status_strip, time_plot
 from navassist.report.markup import (
     ERRORS,
@@ -25,14 +32,7 @@ from navassist.report.markup import (
     write_page,
 )
 from navassist.report.track_map import track_map
-from navassist.viewer.camera_panel import draw_camera
-from navassist.viewer.canvas import Canvas
-from navassist.viewer.logbook import PRIORITIES, STATUSES, Episode, Logbook
-from navassist.viewer.pictures import Pictures, Shot
-from navassist.viewer.placing import best_track
-from navassist.viewer.plots import clock, run_plots
 from navassist.voyages.summary import describe
-from navassist_models.errors import InputError
 
 MOST_THUMBNAILS, MOST_LISTED = 48, 1_000
 _THUMBNAIL_WIDTH_PX = 420

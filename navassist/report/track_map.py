@@ -7,13 +7,13 @@ from xml.etree.ElementTree import Element
 import numpy as np
 import shapely
 
-from navassist.guidance.odometry import Place, Places
+from navassist.common.arrays import Place, Places
+from navassist.presentation import theme
+from navassist.presentation.logbook import Logbook
+from navassist.presentation.placing import Track, as_pairs, as_places, pieces, rings, shoreline, true_world
+from navassist.presentation.plots import clock, clock_ticks, length, round_step
 from navassist.report.graphs import WIDTH, alert_mark, legend, path, svg
 from navassist.report.markup import tag
-from navassist.viewer import theme
-from navassist.viewer.logbook import Logbook
-from navassist.viewer.placing import Track, as_pairs, as_places, pieces, rings, shoreline, true_world
-from navassist.viewer.plots import clock, clock_ticks, length, round_step
 
 _HEIGHTS = (340, 620)
 _MARGIN_M = 9.0

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from navassist.geometry.camera import Array
-from navassist.safety.hull import Outline
-from navassist.safety.points import SIGMAS, Points
-from navassist.safety.track import Track
+from navassist.common.arrays import Array
+from navassist.geometry.hull import Outline
+from navassist.geometry.track import Track
+from navassist.mapping.points import SIGMAS, Points
 
 # For the spacing of the points, and a shore that overhangs its waterline.
 _LEAST_DOUBT_M = 0.05

@@ -5,8 +5,8 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from navassist.common.errors import InputError
 from navassist.telemetry.reading import MPS_PER_KNOT
-from navassist_models.errors import InputError
 
 TIME_UNITS = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
 SPEED_UNITS = {"mps": 1.0, "kn": MPS_PER_KNOT, "kmh": 1 / 3.6, "mph": 0.44704}

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
+from navassist.common.errors import InputError
 from navassist.telemetry.csv_columns import RATE_UNITS, SPEED_UNITS, TIME_UNITS, Column, check_names, find_columns
 from navassist.telemetry.csv_table import Table, read_table
 from navassist.telemetry.log import FIELDS, MAX_GAP_S, Array, Series, TelemetryLog, resampled, selected, unwrapped
 from navassist.telemetry.reading import LIMITS, NO_VARIATION
 from navassist.telemetry.track import follows_track, motion_of
-from navassist_models.errors import InputError
 
 COLUMNS = ("t_s", *FIELDS)
 """The header that we write ourselves."""

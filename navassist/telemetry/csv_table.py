@@ -12,8 +12,8 @@ from typing import NamedTuple, TextIO
 
 import numpy as np
 
+from navassist.common.errors import InputError
 from navassist.telemetry.log import Array
-from navassist_models.errors import InputError
 
 _TITLE_LINES, _LONGEST_LINE, _ROWS_AT_ONCE = 50, 1_000_000, 2048
 _MISSING = {"", "-", "--", "na", "n/a", "#n/a", "null", "none"}

@@ -12,9 +12,9 @@ from pathlib import Path
 import numpy as np
 from pymavlink.DFReader import FORMAT_TO_STRUCT
 
+from navassist.common.errors import InputError
 from navassist.telemetry.log import Array, Series, TelemetryLog
 from navassist.telemetry.mavlink import heading_rate
-from navassist_models.errors import InputError
 
 Table = dict[str, Array]
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
+from navassist.common.errors import InputError
 from navassist.telemetry.log import TelemetryLog
-from navassist_models.errors import InputError
 
 MAX_LOG_BYTES = 1_000_000_000
 

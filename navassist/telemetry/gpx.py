@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
+from navassist.common.errors import InputError
 from navassist.telemetry.log import Samples, TelemetryLog
 from navassist.telemetry.reading import LIMITS
-from navassist_models.errors import InputError
 
 # GPX 1.0 has these itself, and 1.1 in extensions such as Garmin's.
 _FIELDS = {"speed": "speed_mps", "course": "course_deg"}

@@ -6,10 +6,10 @@ import numpy as np
 
 from navassist.advice import Advice, Alert
 from navassist.chart import ChartFrame
-from navassist.viewer import theme
-from navassist.viewer.canvas import Box, Canvas
-from navassist.viewer.logbook import Logbook
-from navassist.viewer.plots import length, round_step
+from navassist.presentation import theme
+from navassist.presentation.canvas import Box, Canvas
+from navassist.presentation.logbook import Logbook
+from navassist.presentation.plots import length, round_step
 
 _SIDES = {"ahead": 1, "starboard": 1j, "astern": -1, "port": -1j}
 _ARC = np.exp(1j * np.linspace(-0.6, 0.6, 9))

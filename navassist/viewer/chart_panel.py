@@ -9,15 +9,26 @@ import shapely
 
 from navassist.advice import Advice
 from navassist.chart import ChartFrame
+from navassist.common.arrays import Place, Places
 from navassist.geometry.camera import Camera
-from navassist.guidance.odometry import Place, Places, Pose
-from navassist.viewer import chart_furniture, theme
-from navassist.viewer.canvas import Canvas, Picture, bgr
-from navassist.viewer.logbook import Logbook
+from navassist.geometry.pose import Pose
+from navassist.presentation import theme
+from navassist.presentation.canvas import Canvas, Picture, bgr
+from navassist.presentation.logbook import Logbook
+from navassist.presentation.placing import (
+    MAX_STEP_S,
+    Track,
+    as_pairs,
+    as_places,
+    best_track,
+    joined_shore,
+    rings,
+    true_world,
+)
+from navassist.presentation.plots import round_step
+from navassist.viewer import chart_furniture
 from navassist.viewer.outlines import Remembered, outline
-from navassist.viewer.placing import MAX_STEP_S, Track, as_pairs, as_places, best_track, joined_shore, rings, true_world
 from navassist.viewer.player import Player
-from navassist.viewer.plots import round_step
 
 SPANS_M = (3.0, 20_000.0)
 """The least and the most that the chart's height can cover."""

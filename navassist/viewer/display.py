@@ -3,7 +3,7 @@
 import os
 import sys
 
-from navassist_models.errors import InputError
+from navassist.common.errors import InputError
 
 
 def has_display() -> bool:

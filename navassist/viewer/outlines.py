@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from navassist.chart import ChartMemory
-from navassist.guidance.odometry import Places
+from navassist.common.arrays import Places
 
 _FINEST_CELL_M, _MOST_CELLS = 0.04, 700
 # The memory keeps about one point in this much shore, and the band should not break between them.

@@ -1,6 +1,6 @@
 """Where in a run the viewer is, and how it moves on."""
 
-from navassist.viewer.logbook import Logbook
+from navassist.presentation.logbook import Logbook
 
 SPEEDS = (0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0)
 _LONGEST_HOLD_S = 3.0

@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from navassist.advice import Advice, Alert
+from navassist.presentation import theme
+from navassist.presentation.canvas import Box, Canvas
+from navassist.presentation.logbook import Logbook
 from navassist.safety.alerts import is_pressing
-from navassist.viewer import theme
-from navassist.viewer.canvas import Box, Canvas
-from navassist.viewer.logbook import Logbook
 
 GAP = 4
 INSTRUMENTS_HEIGHT = 214

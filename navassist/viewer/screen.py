@@ -6,14 +6,15 @@ from functools import lru_cache
 import numpy as np
 
 from navassist.advice import Advice
+from navassist.presentation import theme
+from navassist.presentation.camera_panel import draw_camera, draw_camera_legend
+from navassist.presentation.canvas import Box, Canvas, Picture
+from navassist.presentation.logbook import Logbook
+from navassist.presentation.pictures import Shot
 from navassist.safety.alerts import is_pressing
-from navassist.viewer import readouts, theme, timeline
-from navassist.viewer.camera_panel import draw_camera, draw_camera_legend
-from navassist.viewer.canvas import Box, Canvas, Picture
+from navassist.viewer import readouts, timeline
 from navassist.viewer.chart_furniture import draw_alert, draw_blind
 from navassist.viewer.chart_panel import ChartPanel
-from navassist.viewer.logbook import Logbook
-from navassist.viewer.pictures import Shot
 from navassist.viewer.player import Player
 from navassist.viewer.readouts import GAP
 

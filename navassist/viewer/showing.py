@@ -4,12 +4,12 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from navassist.viewer.logbook import Logbook
-from navassist.viewer.pictures import Pictures
+from navassist.common.errors import InputError
+from navassist.common.outputs import Output
+from navassist.common.pictures import write_picture
+from navassist.presentation.logbook import Logbook
+from navassist.presentation.pictures import Pictures
 from navassist.viewer.screen import SIZE_PX, Screen
-from navassist_models.errors import InputError
-from navassist_models.outputs import Output
-from navassist_models.pictures import write_picture
 
 VIDEO_RATE = 20
 VIDEO_SUFFIXES = (".mp4", ".mkv", ".mov")

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from navassist.guidance.odometry import Place
-from navassist.viewer import theme
-from navassist.viewer.canvas import Box, Canvas
-from navassist.viewer.logbook import STATUSES, Column, Logbook
+from navassist.common.arrays import Place
+from navassist.presentation import theme
+from navassist.presentation.canvas import Box, Canvas
+from navassist.presentation.logbook import STATUSES, Column, Logbook
+from navassist.presentation.plots import Plot, clock, clock_ticks, envelope, run_plots, spaced_marks, status_spans
 from navassist.viewer.player import Player
-from navassist.viewer.plots import Plot, clock, clock_ticks, envelope, run_plots, spaced_marks, status_spans
 
 HEIGHT = 128
 _LEFT, _LABELS, _RIGHT = 236, 152, 16

@@ -4,11 +4,11 @@ import os
 from collections.abc import Callable
 from typing import Self
 
+from navassist.common.errors import InputError
+from navassist.presentation.pictures import Pictures
 from navassist.viewer.display import require_display
-from navassist.viewer.pictures import Pictures
 from navassist.viewer.screen import LEAST_SIZE_PX, Screen
 from navassist.viewer.timeline import BUTTONS
-from navassist_models.errors import InputError
 
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
 # SDL would otherwise turn SIGTERM into a click on the close button, and the exit code would not show it.

@@ -7,12 +7,12 @@ from datetime import UTC, datetime, timedelta
 
 import numpy as np
 
+from navassist.common.errors import InputError
 from navassist.geometry.camera import Camera
 from navassist.telemetry.log import TelemetryLog
 from navassist.telemetry.matching import LogTurning, Match, NoMatch
 from navassist.voyages.turning import picture_turning
 from navassist.voyages.voyage import Alignment, Voyage
-from navassist_models.errors import InputError
 
 _DAY_S = 86400
 _ZONES_S = range(-12 * 3600, 14 * 3600 + 1, 3600)

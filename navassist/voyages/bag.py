@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 from rosbags.interfaces import Connection
 
+from navassist.common.errors import InputError
 from navassist.frame import Frame
 from navassist.voyages.bag_images import picture_of
 from navassist.voyages.bag_messages import Bag, opened, stamp_s
 from navassist.voyages.bag_sensors import read_camera, read_telemetry
 from navassist.voyages.voyage import EARLIEST_UTC_S, Moment, Moments, Voyage, rate_note
-from navassist_models.errors import InputError
 
 
 def open_bag(

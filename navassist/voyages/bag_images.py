@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from navassist_models.errors import InputError
-from navassist_models.pictures import check_size, decode_picture, to_8_bits
+from navassist.common.errors import InputError
+from navassist.common.pictures import check_size, decode_picture, to_8_bits
 
 # The channels of each layout, and OpenCV's conversion to BGR.
 _LAYOUTS: dict[str, tuple[int, int | None]] = {

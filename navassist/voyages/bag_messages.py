@@ -10,7 +10,7 @@ from rosbags.highlevel import AnyReader, AnyReaderError
 from rosbags.interfaces import Connection
 from rosbags.typesys import Stores, get_typestore
 
-from navassist_models.errors import InputError
+from navassist.common.errors import InputError
 
 _REPAIR = "If its recording was cut off, repair it with `rosbag reindex` or `mcap recover`"
 

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from navassist.common.errors import InputError
+from navassist.common.yaml_files import validate
 from navassist.geometry.camera import Camera
 from navassist.geometry.lens_files import lens_keys
 from navassist.telemetry.log import Array, Series, TelemetryLog
 from navassist.telemetry.mavlink import heading_rate
 from navassist.telemetry.track import follows_track
 from navassist.voyages.bag_messages import Bag, stamp_s
-from navassist_models.errors import InputError
-from navassist_models.yaml_files import validate
 
 # Stamps that reach the recorder this much earlier or later than the camera's are on another clock.
 _SAME_CLOCK_S = 2.0

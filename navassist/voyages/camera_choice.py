@@ -1,9 +1,9 @@
 """The camera that a command's options describe."""
 
+from navassist.common.errors import InputError
+from navassist.common.yaml_files import validate
 from navassist.geometry.camera import Camera
-from navassist_models.errors import InputError
 from navassist_models.usvinland import CENTRE_PX, FOCAL_PX, SIZE
-from navassist_models.yaml_files import validate
 
 USVINLAND = Camera(
     width=SIZE[0], height=SIZE[1], fx=FOCAL_PX, fy=FOCAL_PX, cx=CENTRE_PX[0], cy=CENTRE_PX[1], pitch_deg=9.4

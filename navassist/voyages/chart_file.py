@@ -12,8 +12,9 @@ from typing import Self
 import numpy as np
 
 from navassist.chart import ChartFrame, ChartMemory
-from navassist.guidance.odometry import Places, Pose
-from navassist_models.errors import InputError
+from navassist.common.arrays import Places
+from navassist.common.errors import InputError
+from navassist.geometry.pose import Pose
 
 MAGIC = b"navassist chart 1\n"
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from navassist.common.errors import InputError
+from navassist.common.pictures import read_picture
 from navassist.frame import Frame, Telemetry
 from navassist.voyages.voyage import ASSUMED_FPS, Moment, Moments, Voyage, rate_note
-from navassist_models.errors import InputError
-from navassist_models.pictures import read_picture
 
 
 def read_moment(path: Path, t_s: float, telemetry: Telemetry | None = None) -> Moment:

@@ -7,6 +7,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Self
 
+from navassist.common.errors import InputError
+from navassist.common.pictures import write_picture
 from navassist.frame import Frame, Telemetry
 from navassist.geometry.camera import Camera
 from navassist.telemetry.csv_log import COLUMNS, read_rows
@@ -15,8 +17,6 @@ from navassist.vessel import Vessel
 from navassist.voyages.folder import read_moment
 from navassist.voyages.run_folder import Run, frame_path
 from navassist.voyages.voyage import Moments, Voyage
-from navassist_models.errors import InputError
-from navassist_models.pictures import write_picture
 
 
 class Recorder:

@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING, Any, Self
 
 from navassist.advice import Advice
 from navassist.chart import ChartFrame, ChartMemory, chart_frame, chart_memory
+from navassist.common.errors import InputError
+from navassist.common.outputs import require_unused
+from navassist.common.yaml_files import validate
 from navassist.frame import Telemetry
 from navassist.geometry.camera import Camera
 from navassist.vessel import Vessel
 from navassist.voyages.chart_file import Chart, ChartWriter, JoinedChart
 from navassist.voyages.run_lines import JoinedLines, Lines, Segment, count_lines, holder, segment_folders
 from navassist.voyages.summary import Summary
-from navassist_models.errors import InputError
-from navassist_models.outputs import require_unused
-from navassist_models.yaml_files import validate
 
 if TYPE_CHECKING:
     # Reading a run does not need the step, which is slow to import.

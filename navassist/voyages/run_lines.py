@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from navassist_models.errors import InputError
+from navassist.common.errors import InputError
 
 SEGMENTS = "segments"
 

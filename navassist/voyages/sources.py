@@ -4,6 +4,8 @@ import math
 from collections.abc import Mapping
 from pathlib import Path
 
+from navassist.common.errors import InputError
+from navassist.common.pictures import SUFFIXES, list_pictures
 from navassist.geometry.camera import Camera
 from navassist.telemetry.files import read_log
 from navassist.voyages import usvinland
@@ -11,8 +13,6 @@ from navassist.voyages.alignment import align
 from navassist.voyages.folder import untimed_pictures
 from navassist.voyages.recording import open_recording
 from navassist.voyages.voyage import Voyage
-from navassist_models.errors import InputError
-from navassist_models.pictures import SUFFIXES, list_pictures
 
 _BAG_SUFFIXES = (".bag", ".mcap", ".db3")
 

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
+from navassist.common.errors import InputError
+from navassist.common.pictures import list_pictures
 from navassist.voyages.camera_choice import USVINLAND
 from navassist.voyages.folder import timed_pictures, untimed_pictures
 from navassist.voyages.usvinland_ins import read_ins, read_table
 from navassist.voyages.voyage import Voyage, rate_note
-from navassist_models.errors import InputError
-from navassist_models.pictures import list_pictures
 
 FRAME_RATE_HZ = 20.0
 

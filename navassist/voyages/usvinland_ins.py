@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from navassist.geometry.camera import Array
+from navassist.common.arrays import Array
+from navassist.common.errors import InputError
 from navassist.telemetry.log import TelemetryLog
 from navassist.telemetry.track import MOST_CRAB_DEG, crab_deg, motion
-from navassist_models.errors import InputError
 
 _HEADING_COLUMNS = (9, 10)
 _YAW_RATE_COLUMN = 6

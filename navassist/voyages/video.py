@@ -8,11 +8,11 @@ from pathlib import Path
 import av
 from av.container import InputContainer
 
+from navassist.common.errors import InputError
+from navassist.common.pictures import check_size
 from navassist.frame import Frame
 from navassist.voyages.decoding import Upright, open_input
 from navassist.voyages.voyage import ASSUMED_FPS, EARLIEST_UTC_S, Moment, Moments, Voyage, rate_note
-from navassist_models.errors import InputError
-from navassist_models.pictures import check_size
 
 # FFmpeg would show a text file as a terminal's screen.
 _TEXT_FORMATS = {"tty", "bin", "xbin", "adf", "idf"}

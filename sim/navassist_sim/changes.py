@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from navassist.common.errors import InputError
+from navassist.common.yaml_files import parse_yaml, read_mapping
 from navassist.settings import Settings, load_settings
 from navassist.vessel import BUILT_IN
-from navassist_models.errors import InputError
-from navassist_models.yaml_files import parse_yaml, read_mapping
 
 Changes = Mapping[str, Any]
 

@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any
 
 from navassist.advice import Advice
 from navassist.assistant import Assistant
+from navassist.common.outputs import require_unused
 from navassist.frame import Frame
 from navassist.perception.percept import Percept, Perception, VanishingPoint
 from navassist.voyages.recording import Recorder
 from navassist.voyages.run_folder import RunWriter
-from navassist_models.outputs import require_unused
 from navassist_sim.metrics import Scorecard
 from navassist_sim.simulation import Observation, Simulation
 from navassist_sim.truth import Truth

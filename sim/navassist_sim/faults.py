@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import model_validator
 
+from navassist.common.yaml_files import Strict
 from navassist.frame import Telemetry
 from navassist.vessel import NotNegative
-from navassist_models.yaml_files import Strict
 
 Picture = NDArray[np.uint8]
 

@@ -11,13 +11,13 @@ from typing import Literal
 import cv2
 import numpy as np
 
+from navassist.common.errors import InputError
+from navassist.common.outputs import require_unused
+from navassist.common.pictures import write_picture
 from navassist.geometry.camera import Camera
 from navassist_models import materials
-from navassist_models.errors import InputError
 from navassist_models.labelled.horizons import HorizonLabel, write_horizons
 from navassist_models.labelled.regions import Regions, write_regions
-from navassist_models.outputs import require_unused
-from navassist_models.pictures import write_picture
 from navassist_sim import random_scenes
 from navassist_sim.processes import process_pool
 from navassist_sim.render import Pose, Renderer, View

@@ -10,11 +10,10 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import Field
 
-from navassist.geometry.camera import Number
+from navassist.common.errors import InputError
+from navassist.common.yaml_files import Number, Strict, read_mapping, validate
 from navassist.settings import Settings
 from navassist.vessel import BUILT_IN, NotNegative, Vessel
-from navassist_models.errors import InputError
-from navassist_models.yaml_files import Strict, read_mapping, validate
 from navassist_sim.boat.environment import Waves, Wind
 from navassist_sim.boat.sensors import Rig
 from navassist_sim.faults import Fault

@@ -12,9 +12,9 @@ import cv2
 import numpy as np
 
 from navassist.advice import Advice
+from navassist.common.errors import InputError
 from navassist.frame import Frame, Telemetry
 from navassist.safety.alerts import WAY_BLOCKED
-from navassist_models.errors import InputError
 from navassist_sim.boat.dynamics import MAX_STEP_S, Actuators, Hull, resistance
 from navassist_sim.boat.environment import Environment
 from navassist_sim.boat.helmsman import Command, Helmsman

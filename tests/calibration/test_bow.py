@@ -8,8 +8,8 @@ from canal import Canal, rig
 from navassist import Frame
 from navassist.calibration.bow import BowFinder
 from navassist.calibration.finding import Undetermined
+from navassist.common.pictures import list_pictures, read_mask, read_picture
 from navassist.perception.networks import load_networks
-from navassist_models.pictures import list_pictures, read_mask, read_picture
 
 CAMERA = rig(width=320, height=160)
 BOW = [[(100, 160), (150, 110), (175, 110), (220, 160)]]

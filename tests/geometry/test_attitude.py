@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 
 from canal import Canal, rig
 from navassist import Settings, Telemetry
-from navassist.geometry.attitude import AttitudeTracker
+from navassist.estimation.attitude import AttitudeTracker
 from navassist.geometry.horizon import meet_banks
-from navassist.geometry.waterline import WaterlineFinder
 from navassist.perception.percept import VanishingPoint
+from navassist.perception.waterline import WaterlineFinder
 from reach import Run
 
 CAMERA = rig()

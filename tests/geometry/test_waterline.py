@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from canal import rig
-from navassist.geometry.waterline import WaterlineFinder
+from navassist.perception.waterline import WaterlineFinder
 from navassist_models.drawing import shoreline_pixels
 
 

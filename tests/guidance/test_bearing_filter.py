@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from navassist.guidance.bearing_filter import BearingFilter
+from navassist.estimation.bearing_filter import BearingFilter
 from navassist.settings import Settings
 
 

@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 
 from canal import Canal, Shown, rig, scenery
 from navassist import Assistant, Frame, InputError, Settings, Telemetry, Vessel
-from navassist.guidance.odometry import Odometry
-from navassist.guidance.reach import Reach
+from navassist.estimation.odometry import Odometry
+from navassist.geometry.hull import Outline
+from navassist.geometry.reach import Reach
+from navassist.mapping.merging import MAX_POINTS
+from navassist.mapping.shore_memory import ShoreMemory
 from navassist.navigator import Navigator
 from navassist.perception.percept import VanishingPoint
-from navassist.safety.hull import Outline
-from navassist.safety.merging import MAX_POINTS
-from navassist.safety.shore_memory import ShoreMemory
 from navassist.settings import load_settings
 from ranged_loop import RAYS, pilotage, scan_of
 

@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 import pytest
 
-from navassist.finetune import Finetuning
+from navassist.adaptation.finetune import Finetuning
+from navassist.common.errors import InputError
 from navassist.geometry.camera import Camera
 from navassist.perception.networks import load_networks, weights_files
-from navassist_models.errors import InputError
 from navassist_models.finetuning.split import split
 from navassist_models.labelled import Photo, list_photos
 from navassist_sim.render import Pose, Renderer

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from navassist_models.errors import InputError
+from navassist.common.errors import InputError
 from navassist_models.labelled import PointLabel, list_photos, read_points
 from navassist_models.labelled.labelme import read_labelme, write_draft
 from navassist_models.labelled.masks import read_water

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from navassist_models.errors import InputError
+from navassist.common.errors import InputError
 from navassist_models.labelled import list_photos
 from navassist_models.labelled.horizons import HorizonLabel
 from navassist_models.labelling.horizon import far_edge

@@ -3,8 +3,8 @@ import pytest
 
 torch = pytest.importorskip("torch")
 
+from navassist.common.errors import InputError  # noqa: E402
 from navassist.perception.networks import load_networks  # noqa: E402
-from navassist_models.errors import InputError  # noqa: E402
 from navassist_models.networks.scene import HorizonReadout  # noqa: E402
 from navassist_models.training.recipe import Recipe  # noqa: E402
 from navassist_models.training.trainer import Trainer  # noqa: E402

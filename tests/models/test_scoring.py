@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from navassist.common.errors import InputError
 from navassist_models.description import INPUT_SIZES, SHIPPED, Description
-from navassist_models.errors import InputError
 from navassist_models.labelled import PointLabel, list_photos, read_points, recording_of
 from navassist_models.percept import Percept, VanishingPoint
 from navassist_models.scoring.measures import figures, measure

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import mahalanobis
 
-from navassist_models.errors import InputError
+from navassist.common.errors import InputError
 from navassist_models.similarity import distance, texture
 from navassist_models.training.mix import mix_of
 from navassist_models.training.recipe import Recipe

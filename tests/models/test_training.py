@@ -14,8 +14,8 @@ import torch
 from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 
+from navassist.common.errors import InputError
 from navassist.perception.networks import has_gpu, load_networks
-from navassist_models.errors import InputError
 from navassist_models.training.losses import dice_focal
 from navassist_models.training.recipe import RECIPES, Recipe, load_recipe
 from navassist_models.training.schedule import Schedule

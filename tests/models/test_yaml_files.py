@@ -3,8 +3,8 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from navassist_models.errors import InputError
-from navassist_models.yaml_files import parse_yaml, read_mapping
+from navassist.common.errors import InputError
+from navassist.common.yaml_files import parse_yaml, read_mapping
 from navassist_sim.changes import parse_sweep
 from navassist_sim.scenario import Scenario
 

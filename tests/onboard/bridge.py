@@ -12,9 +12,9 @@ from contextlib import contextmanager
 import numpy as np
 
 from navassist import Advice
+from navassist.mapping.surroundings import Surroundings
 from navassist.onboard.bulletin import Bulletin
 from navassist.onboard.watch import Report
-from navassist.safety.surroundings import Surroundings
 
 PATIENCE_S = 90
 """Only a failing test waits this long."""

@@ -9,7 +9,7 @@ from itertools import pairwise
 import yaml
 
 from navassist import Assistant
-from navassist.onboard.bulletin import Desk
+from navassist.onboard.bulletin import Watchdog
 from navassist.onboard.feeds import Feed, Shot
 from navassist.onboard.mavlink import MavlinkOutput
 from navassist.onboard.nmea import NmeaOutput
@@ -36,13 +36,13 @@ def sail(folder, scenario, **options):
     mavlink.link.send, nmea.link.send = boat.mavlink_reader(), boat.nmea_reader()
     assistant = Assistant(simulation.camera, simulation.vessel, perception=load_networks(threads=1))
     watch = Watch(assistant, Feed("camera"), sensors, LOST_SHARE * options.expiry_s, surveys=True, clock=clock)
-    desk, start_s, track = Desk(clock(), options.expiry_s, "channel"), clock(), []
+    watchdog, start_s, track = Watchdog(clock(), options.expiry_s, "channel"), clock(), []
     while not simulation.done:
         frame = boat.seen.frame
         clock.now_s = start_s + frame.t_s
         boat.report(frame.t_s)
-        desk.report = watch.turn(Shot(clock(), clock(), lambda frame=frame: frame.image))
-        mavlink.publish(bulletin := desk.bulletin(clock(), mavlink.troubles))
+        watchdog.report = watch.turn(Shot(clock(), clock(), lambda frame=frame: frame.image))
+        mavlink.publish(bulletin := watchdog.bulletin(clock(), mavlink.troubles))
         if len(track) % 3 == 0:
             nmea.publish(bulletin)
         boat.step()

@@ -7,9 +7,9 @@ from types import SimpleNamespace
 import pytest
 
 from navassist.onboard.live_view import LiveView
+from navassist.presentation import theme
+from navassist.presentation.canvas import Canvas, bgr
 from navassist.safety.alerts import COLLISION_NOW
-from navassist.viewer import theme
-from navassist.viewer.canvas import Canvas, bgr
 from navassist.viewer.window import pygame
 from navassist_sim import Scenario, Simulation
 from navassist_sim.closed_loop import record

@@ -14,7 +14,7 @@ from pynmeagps import NMEAReader
 
 from navassist import Telemetry
 from navassist.advice import Alert
-from navassist.onboard.bulletin import STOPPED, Desk
+from navassist.onboard.bulletin import STOPPED, Watchdog
 from navassist.onboard.nmea import NmeaOutput, Steering
 from navassist.onboard.nmea_alerts import NUMBERED
 from navassist.onboard.nmea_lines import sentence
@@ -166,7 +166,7 @@ def test_at_4800_baud_the_gravest_goes_first_and_neither_steering_nor_figures_st
 def test_its_last_words_clear_the_alerts_and_say_that_it_has_stopped():
     line = Line(NETWORK)
     line.run(1, alerts=(COLLISION_NOW,))
-    asyncio.run(line.output.close(Desk(0.0, 0.4, "channel").farewell(line.clock()), unexpected=True))
+    asyncio.run(line.output.close(Watchdog(0.0, 0.4, "channel").farewell(line.clock()), unexpected=True))
     last = of("ALR", [line.sent[-1].splitlines(keepends=True)])
     assert [(each.alarmtext, each.alarmcond) for each in last] == [(STOPPED.text, "A"), (COLLISION_NOW.text, "V")]
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from navassist import Assistant, InputError, open_voyage
-from navassist.onboard.bulletin import Bulletin, Desk
+from navassist.onboard.bulletin import Bulletin, Watchdog
 from navassist.onboard.feeds import Feed, Shot
 from navassist.onboard.recorder import RecorderOutput, Recording
 from navassist.onboard.sensors import Sensors
@@ -103,10 +103,10 @@ def test_a_restart_carries_on_after_files_that_were_cut_short(steps, tmp_path):
 
 def test_a_stall_is_recorded_as_it_was_announced(steps, tmp_path):
     about, (first, second, *_) = steps
-    desk, output = Desk(0.0, 0.05, "channel"), RecorderOutput(Recording(tmp_path, 1e9, about))
-    desk.report = first.report
+    watchdog, output = Watchdog(0.0, 0.05, "channel"), RecorderOutput(Recording(tmp_path, 1e9, about))
+    watchdog.report = first.report
     output.take(first)
-    output.publish(desk.bulletin(first.now_s + 0.12))
+    output.publish(watchdog.bulletin(first.now_s + 0.12))
     output.take(second)
     asyncio.run(output.close(None, unexpected=False))
     output.run_writer()

@@ -7,7 +7,7 @@ import pytest
 
 from navassist import Advice, Assistant, InputError, Telemetry
 from navassist.advice import Alert
-from navassist.onboard.bulletin import Desk
+from navassist.onboard.bulletin import Watchdog
 from navassist.onboard.feeds import Feed, Shot
 from navassist.onboard.obstacles import CLEAR, LEAST_CM, UNKNOWN, Obstacles
 from navassist.onboard.options import Options
@@ -30,15 +30,15 @@ def test_a_lost_camera_is_announced_in_time_and_the_shore_is_remembered(passage)
     clock, sensors = Clock(), Sensors()
     assistant = Assistant(simulation.camera, simulation.vessel, perception=load_networks(threads=1))
     watch = Watch(assistant, Feed("camera"), sensors, LOST_SHARE * EXPIRY_S, surveys=True, clock=clock)
-    desk, obstacles = Desk(clock(), EXPIRY_S, "channel"), Obstacles(simulation.vessel, sensors.at)
+    watchdog, obstacles = Watchdog(clock(), EXPIRY_S, "channel"), Obstacles(simulation.vessel, sensors.at)
     said = []
     for index, each in enumerate(seen):
         clock.now_s += 0.1
         values = {name: getattr(each.telemetry, name) for name in Telemetry.__slots__}
         sensors.add("link", 0, Reading(values), clock())
         shot = None if 12 <= index < 24 else Shot(clock(), clock(), lambda each=each: each.frame.image)
-        desk.report = watch.turn(shot) or desk.report
-        said.append((bulletin := desk.bulletin(clock() + 0.05), obstacles.distances_cm(bulletin)))
+        watchdog.report = watch.turn(shot) or watchdog.report
+        said.append((bulletin := watchdog.bulletin(clock() + 0.05), obstacles.distances_cm(bulletin)))
     blind = [index for index, (bulletin, _) in enumerate(said) if bulletin.blind]
     assert blind[0] - 11 <= 4 and blind[-1] == 23
     assert said[11][0].advice.steer_deg is not None and said[26][0].advice.steer_deg is not None
@@ -57,11 +57,11 @@ def test_only_the_newest_frame_is_given_and_a_stale_one_is_not_stepped():
 
 
 def test_advice_expires_when_the_step_stalls():
-    desk = Desk(0.0, EXPIRY_S, "channel")
-    assert desk.bulletin(1.0) is None
-    desk.report = report(2.0, guidance="channel", steer_deg=5.0, port_m=3.0, clearance_m=2.0, heading_deg=9.0)
-    assert desk.bulletin(2.2).advice.steer_deg == 5.0
-    stalled = desk.bulletin(2.45)
+    watchdog = Watchdog(0.0, EXPIRY_S, "channel")
+    assert watchdog.bulletin(1.0) is None
+    watchdog.report = report(2.0, guidance="channel", steer_deg=5.0, port_m=3.0, clearance_m=2.0, heading_deg=9.0)
+    assert watchdog.bulletin(2.2).advice.steer_deg == 5.0
+    stalled = watchdog.bulletin(2.45)
     assert {key for key, value in stalled.advice.to_dict().items() if value is not None} == {
         *("t_s", "frame", "status", "mode", "guidance", "advised_speed_mps", "alerts")
     }
@@ -70,15 +70,15 @@ def test_advice_expires_when_the_step_stalls():
 
 
 def test_a_step_that_never_gives_anything_is_announced_too():
-    assert Desk(0.0, EXPIRY_S, "channel").bulletin(4.0).advice.alerts[0].id == "stalled"
+    assert Watchdog(0.0, EXPIRY_S, "channel").bulletin(4.0).advice.alerts[0].id == "stalled"
 
 
 def test_the_processes_own_alerts_are_ranked_and_acknowledged():
-    desk, full = Desk(0.0, EXPIRY_S, "channel"), Alert("recording_stopped", "warning", "Full")
-    desk.report = report(1.0, alerts=(Alert("mist", "caution", "Mist"),))
-    before = desk.bulletin(1.0, [full])
-    desk.acknowledge(before.advice.alerts)
-    after = desk.bulletin(1.1, [full])
+    watchdog, full = Watchdog(0.0, EXPIRY_S, "channel"), Alert("recording_stopped", "warning", "Full")
+    watchdog.report = report(1.0, alerts=(Alert("mist", "caution", "Mist"),))
+    before = watchdog.bulletin(1.0, [full])
+    watchdog.acknowledge(before.advice.alerts)
+    after = watchdog.bulletin(1.1, [full])
     assert [(alert.id, alert.acknowledged) for alert in after.advice.alerts] == [(full.id, True), ("mist", False)]
     assert before.gist != after.gist
 
@@ -112,30 +112,30 @@ def test_a_camera_that_stops_suiting_its_file_is_lost_and_one_that_never_did_is_
 
 
 def test_distances_are_from_the_hull_and_unknown_is_not_clear():
-    desk, seen_m = Desk(0.0, EXPIRY_S, "channel"), np.zeros(72)
+    watchdog, seen_m = Watchdog(0.0, EXPIRY_S, "channel"), np.zeros(72)
     seen_m[1:3] = 24
-    desk.report = report(1.0, {0: 6.0, 2: 90.0, 3: 90.0, 18: 0.3, 54: 2.54}, seen_m)
-    distances_cm = Obstacles(Vessel.load("otter"), None).distances_cm(desk.bulletin(1.05))
+    watchdog.report = report(1.0, {0: 6.0, 2: 90.0, 3: 90.0, 18: 0.3, 54: 2.54}, seen_m)
+    distances_cm = Obstacles(Vessel.load("otter"), None).distances_cm(watchdog.bulletin(1.05))
     assert distances_cm[:5] == [pytest.approx(500, abs=1), CLEAR, CLEAR, UNKNOWN, UNKNOWN]
     assert (distances_cm[18], distances_cm[54]) == (LEAST_CM, pytest.approx(200, abs=1))
 
 
 def test_through_a_stall_the_shore_comes_nearer_as_the_boat_runs_on():
-    desk, obstacles = Desk(0.0, EXPIRY_S, "channel"), Obstacles(None, lambda _: AHEAD)
-    desk.report = report(0.0, WALL, seen_m=24, telemetry=AHEAD)
+    watchdog, obstacles = Watchdog(0.0, EXPIRY_S, "channel"), Obstacles(None, lambda _: AHEAD)
+    watchdog.report = report(0.0, WALL, seen_m=24, telemetry=AHEAD)
     for tenths in range(1, 60):
-        distances_cm = obstacles.distances_cm(desk.bulletin(tenths / 10))
+        distances_cm = obstacles.distances_cm(watchdog.bulletin(tenths / 10))
         assert 800 - 10 * tenths - 70 < distances_cm[0] <= 800 - 10 * (tenths - 1)
     assert CLEAR not in distances_cm
 
 
 def test_with_no_telemetry_the_shore_closes_in_and_then_nothing_is_sent():
-    desk, obstacles = Desk(0.0, EXPIRY_S, "channel"), Obstacles(None, lambda _: Telemetry())
-    desk.report = report(0.0, WALL)
-    obstacles.distances_cm(desk.bulletin(0.05))
+    watchdog, obstacles = Watchdog(0.0, EXPIRY_S, "channel"), Obstacles(None, lambda _: Telemetry())
+    watchdog.report = report(0.0, WALL)
+    obstacles.distances_cm(watchdog.bulletin(0.05))
     sent = []
     for tenths in range(2, 40):
-        desk.report = report(tenths / 10, status="blind")
-        sent.append(obstacles.distances_cm(desk.bulletin(tenths / 10)))
+        watchdog.report = report(tenths / 10, status="blind")
+        sent.append(obstacles.distances_cm(watchdog.bulletin(tenths / 10)))
     assert sent[8][0] <= 800 - 150 + 1 and sent[-1] is None
     assert all(min(distances_cm) < CLEAR for distances_cm in sent if distances_cm)

@@ -5,11 +5,11 @@ from dataclasses import astuple
 import numpy as np
 import pytest
 
+from navassist.common.errors import InputError
 from navassist.geometry.camera import Camera
 from navassist.perception import networks
 from navassist.perception.networks import Networks, load_networks, weights_files
 from navassist_models.drawing import water_mask
-from navassist_models.errors import InputError
 from navassist_models.labelled.regions import Regions
 from navassist_sim.render import Pose, Renderer
 from navassist_sim.world import Banks, Waterway, World

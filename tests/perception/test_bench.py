@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from navassist import bench
+from navassist.cli import benchmark
 
 
 def write_model(path, shape):
@@ -15,7 +15,7 @@ def write_model(path, shape):
 
 
 def test_bench_reports_each_stage_and_its_ratios(cli, tmp_path, monkeypatch):
-    monkeypatch.setattr(bench, "BASELINE_SIZE", (64, 64))
+    monkeypatch.setattr(benchmark, "BASELINE_SIZE", (64, 64))
     other = write_model(tmp_path / "other.onnx", ["batch", 3, "rows", "columns"])
     results = json.loads(cli("bench", "--json", "--frames", 20, "--device", "cpu", "--against", other).stdout)
     assert {"perceive", "find_shore", "advise"} <= set(results["stages"])

@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 
 from buoy_course import write_buoy_course
+from navassist.common.pictures import list_pictures, read_picture
 from navassist.frame import Frame
 from navassist.geometry.camera import Camera
 from navassist.perception.masks import MaskedWater, MaskFolder
 from navassist.perception.networks import load_networks
 from navassist_models.drawing import water_mask
 from navassist_models.labelled.regions import Regions
-from navassist_models.pictures import list_pictures, read_picture
 from navassist_sim.render import Pose, Renderer
 from navassist_sim.world import Banks, Waterway, World
 from navassist_sim.world.specs import Buoy, Craft

@@ -5,9 +5,9 @@ import cv2
 import numpy as np
 import pytest
 
+from navassist.common.pictures import read_mask, read_picture
 from navassist.geometry.camera import Camera
 from navassist_models import materials
-from navassist_models.pictures import read_mask, read_picture
 from navassist_sim import labelled_sets
 from navassist_sim.render import Pose, Renderer
 from navassist_sim.render.raycast import Outline

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from canal import Canal
 from cruise import FRAME_S, SMALL, cruise, ids
 from navassist import Telemetry, Vessel
-from navassist.safety.hull import Outline
+from navassist.geometry.hull import Outline
 
 LAUNCH, OTTER = Vessel.load("launch"), Vessel.load("otter")
 PLACES = st.builds(complex, st.floats(-20, 20), st.floats(-20, 20))

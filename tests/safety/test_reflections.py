@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from navassist import Settings, Telemetry, Vessel
-from navassist.geometry.shore import Range
+from navassist.mapping.shore import Range
 from navassist.navigator import Navigator
 from ranged_loop import RAYS, pilotage, scan_of
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from navassist import Assistant, Frame, Telemetry
+from navassist.estimation.gate import SensorGate
 from navassist.perception.percept import Percept
-from navassist.safety.telemetry_screen import TelemetryScreen
 from navassist_sim import Scenario, Simulation
 from navassist_sim.closed_loop import assistant_for, sail
 from navassist_sim.faults import Fault, Faults
@@ -75,11 +75,11 @@ def test_slow_exact_or_resting_sensors_are_not_stale():
         [Telemetry(52, 4, 90, 0, speed_mps=0, course_deg=0)] * 600,
     )
     for log in logs:
-        screen = TelemetryScreen()
+        screen = SensorGate()
         assert all(screen(index / 10, each) == each and not screen.stale for index, each in enumerate(log))
 
 
 def test_a_position_that_stands_still_under_way_is_frozen():
-    screen, stuck = TelemetryScreen(), Telemetry(52, 4, 90, speed_mps=1.5, course_deg=90)
+    screen, stuck = SensorGate(), Telemetry(52, 4, 90, speed_mps=1.5, course_deg=90)
     screened = [screen(index / 10, stuck) for index in range(40)]
     assert (screened[10], screened[-1], screen.stale) == (stuck, Telemetry(heading_deg=90), ["position", "speed"])

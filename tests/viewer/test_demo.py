@@ -2,8 +2,8 @@ import json
 
 import shapely
 
-from navassist.viewer.logbook import Logbook
-from navassist.viewer.placing import as_pairs, best_track, true_world
+from navassist.presentation.logbook import Logbook
+from navassist.presentation.placing import as_pairs, best_track, true_world
 
 
 def test_the_demo_passes_under_a_bridge_and_berths_by_the_real_networks(cli, tmp_path, monkeypatch):

@@ -8,12 +8,12 @@ from hypothesis import settings as examples
 from hypothesis import strategies as st
 
 from navassist import InputError, open_voyage
-from navassist.viewer.logbook import Logbook
-from navassist.viewer.pictures import Pictures
-from navassist.viewer.placing import best_track, positioned_track, shoreline
-from navassist.viewer.plots import envelope, status_spans
+from navassist.common.pictures import write_picture
+from navassist.presentation.logbook import Logbook
+from navassist.presentation.pictures import Pictures
+from navassist.presentation.placing import best_track, positioned_track, shoreline
+from navassist.presentation.plots import envelope, status_spans
 from navassist.viewer.showing import opened
-from navassist_models.pictures import write_picture
 
 
 def test_columns_and_episodes_agree_with_the_advice(simulated):

@@ -4,10 +4,10 @@ import signal
 import av
 import pytest
 
+from navassist.common.errors import InputError
+from navassist.common.outputs import Output
+from navassist.common.pictures import read_picture
 from navassist.viewer.screen import Screen
-from navassist_models.errors import InputError
-from navassist_models.outputs import Output
-from navassist_models.pictures import read_picture
 from photos import write_photos
 
 MINE = b"the user's own"

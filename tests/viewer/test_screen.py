@@ -9,15 +9,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from navassist import Camera
-from navassist.guidance.odometry import Pose
-from navassist.viewer import theme
-from navassist.viewer.camera_panel import range_marks
-from navassist.viewer.canvas import Canvas, bgr
+from navassist.common.pictures import read_picture
+from navassist.geometry.pose import Pose
+from navassist.presentation import theme
+from navassist.presentation.camera_panel import range_marks
+from navassist.presentation.canvas import Canvas, bgr
+from navassist.presentation.placing import as_pairs
 from navassist.viewer.chart_furniture import missing
 from navassist.viewer.chart_panel import Viewport, view_rays
-from navassist.viewer.placing import as_pairs
 from navassist.viewer.showing import opened
-from navassist_models.pictures import read_picture
 
 
 def chart_at(screen, pictures, t_s):

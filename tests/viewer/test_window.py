@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from navassist.viewer.logbook import Logbook
+from navassist.presentation.logbook import Logbook
 from navassist.viewer.showing import opened
 from navassist.viewer.timeline import BUTTONS
 from navassist.viewer.window import Window, pygame

@@ -12,7 +12,7 @@ from navassist import Camera, InputError
 from navassist.calibration.inputs import given_camera
 from navassist.calibration.lens import Lens
 from navassist.calibration.result import Calibration
-from navassist_models.pictures import write_picture
+from navassist.common.pictures import write_picture
 
 LENS = {"width": 640, "height": 320, "fx": 230.0, "fy": 231.0, "cx": 322.0, "cy": 158.0}
 MATRIX = [230.0, 0, 322, 0, 231, 158, 0, 0, 1]

@@ -13,9 +13,9 @@ import numpy as np
 import pytest
 
 from navassist import Camera, open_voyage
+from navassist.common.pictures import decode_picture
 from navassist.onboard import feeds
-from navassist.viewer.video_seeker import VideoSeeker
-from navassist_models.pictures import decode_picture
+from navassist.presentation.video_seeker import VideoSeeker
 
 WIDE = Fraction(3, 2)
 

@@ -8,10 +8,10 @@ import pytest
 
 from canal import Canal, Shown, rig
 from navassist import Assistant, Frame, Settings, Telemetry
+from navassist.common.pictures import write_picture
 from navassist.perception.percept import Percept, VanishingPoint
 from navassist.voyages.recording import Recorder
 from navassist.voyages.run_folder import Run, RunWriter
-from navassist_models.pictures import write_picture
 
 CAMERA = rig(width=320, height=160)
 
@@ -29,7 +29,7 @@ class WhiteIsWater(Shown):
 
 @pytest.fixture
 def networks(monkeypatch):
-    monkeypatch.setattr("navassist.replay.load_networks", lambda *_: WhiteIsWater(None))
+    monkeypatch.setattr("navassist.voyages.replay.load_networks", lambda *_: WhiteIsWater(None))
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from navassist import InputError, open_voyage
+from navassist.common.pictures import write_picture
 from navassist.voyages.camera_choice import USVINLAND
-from navassist_models.pictures import write_picture
 
 
 def shade(value):

@@ -7,8 +7,8 @@ import shapely
 from hypothesis import given
 from hypothesis import strategies as st
 
-from navassist_models.errors import InputError
-from navassist_models.yaml_files import Strict, validate
+from navassist.common.errors import InputError
+from navassist.common.yaml_files import Strict, validate
 from navassist_sim.world import Banks, Centreline, Obstacles, Waterway, World
 from navassist_sim.world.specs import HELD_OUT_STYLES
 

@@ -13,14 +13,14 @@ import torch
 import yaml
 from numpy.typing import NDArray
 
+from navassist.common.errors import InputError
+from navassist.common.outputs import whole_file
 from navassist_models.decoding import decode
 from navassist_models.description import Architecture
-from navassist_models.errors import InputError
 from navassist_models.experiments.plan import BATCHES, OWN, REAL_EXTRAS, SIZES, Row, alone
 from navassist_models.experiments.tables import tables
 from navassist_models.labelled import list_photos
 from navassist_models.networks.alexnet import GRID
-from navassist_models.outputs import whole_file
 from navassist_models.percept import Percept
 from navassist_models.scoring.measures import Predict, figures, measure
 from navassist_models.training.mix import mix_of, ranked_candidates

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from navassist_models.errors import InputError
+from navassist.common.errors import InputError
 from navassist_models.labelled import Photo, list_photos
 
 MAX_NAMED = 20

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from navassist.common.pictures import read_picture
 from navassist_models.labelled import Photo
-from navassist_models.pictures import read_picture
 from navassist_models.scoring.scene import Predict
 
 Figures = dict[str, Any]

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, combinations
 
-from navassist_models.errors import InputError
+from navassist.common.errors import InputError
 from navassist_models.labelled import Photo
 from navassist_models.labelled.folders import some
 

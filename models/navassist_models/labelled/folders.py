@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from navassist_models.errors import InputError
+from navassist.common.errors import InputError
+from navassist.common.pictures import list_pictures
 from navassist_models.labelled.horizons import HORIZONS_FILE, read_horizons
 from navassist_models.labelled.labelme import read_labelme
 from navassist_models.labelled.photo import Photo
 from navassist_models.labelled.points import POINTS_FILE, PointLabel, read_points
 from navassist_models.labelled.regions import OBJECTS, OWN_BOAT, UNSURE
 from navassist_models.labelled.table import Label
-from navassist_models.pictures import list_pictures
 
 _USVINLAND = ("640_320_undistorted", "1280_640_undistorted")
 _USVINLAND_PARENTS = (".", "training", "training/training", "Water Segmentation/training/training")

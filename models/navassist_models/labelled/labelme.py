@@ -18,9 +18,9 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 from pydantic import BaseModel, Field
 
-from navassist_models.errors import InputError
+from navassist.common.errors import InputError
+from navassist.common.yaml_files import validate
 from navassist_models.labelled.points import PointLabel
-from navassist_models.yaml_files import validate
 
 MAX_BYTES = 100_000_000
 """LabelMe may put the whole photo in the file."""

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageColor, ImageOps
 
-from navassist_models.errors import InputError
-from navassist_models.pictures import check_size
+from navassist.common.errors import InputError
+from navassist.common.pictures import check_size
 
 NONZERO = "nonzero"
 """In place of a colour: every colour but black is water."""

@@ -7,14 +7,14 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from navassist.common.errors import InputError
+from navassist.common.pictures import read_picture
 from navassist_models.description import HEADS, Architecture
-from navassist_models.errors import InputError
 from navassist_models.labelled.horizons import HorizonLabel
 from navassist_models.labelled.labelme import read_labelme
 from navassist_models.labelled.masks import colours_in, read_levels, read_water
 from navassist_models.labelled.points import PointLabel
 from navassist_models.labelled.regions import OBJECTS, OWN_BOAT, UNSURE, Regions
-from navassist_models.pictures import read_picture
 
 
 @dataclass(frozen=True)

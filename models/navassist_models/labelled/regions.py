@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from navassist.common.pictures import write_picture
 from navassist_models.percept import Box
-from navassist_models.pictures import write_picture
 
 OBJECTS, OWN_BOAT, UNSURE = "objects", "own_boat", "unsure"
 """The folders, each with a PNG named like any photo that has something for it."""

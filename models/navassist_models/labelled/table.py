@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from typing import TypeVar
 
-from navassist_models.errors import InputError
-from navassist_models.pictures import SUFFIXES
+from navassist.common.errors import InputError
+from navassist.common.pictures import SUFFIXES
 
 Label = TypeVar("Label")
 

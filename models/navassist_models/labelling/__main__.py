@@ -10,6 +10,8 @@ import cv2
 import numpy as np
 from rich.progress import track
 
+from navassist.common.pictures import list_pictures, read_picture, write_picture
+from navassist.common.yaml_files import Strict, read_yaml
 from navassist_models import usvinland
 from navassist_models.description import SHIPPED
 from navassist_models.labelled import Photo, list_photos
@@ -20,9 +22,7 @@ from navassist_models.labelling.horizon import far_edge
 from navassist_models.labelling.teachers import Teachers
 from navassist_models.labelling.things import Mask, detected, small_pieces, undetected
 from navassist_models.labelling.water import WaterTeacher, fused
-from navassist_models.pictures import list_pictures, read_picture, write_picture
 from navassist_models.runtime import open_session
-from navassist_models.yaml_files import Strict, read_yaml
 
 _WATER_TEACHER = {
     "scenes": (1, 2.0),

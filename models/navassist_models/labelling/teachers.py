@@ -12,8 +12,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from navassist_models.outputs import whole_file
-from navassist_models.pictures import read_picture
+from navassist.common.outputs import whole_file
+from navassist.common.pictures import read_picture
 
 _FLOATING = ("boat", "person", "bird", "surfboard")
 """DETR's classes that count. It often calls a kayak a surfboard."""

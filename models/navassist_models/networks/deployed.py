@@ -9,8 +9,8 @@ from google.protobuf.message import DecodeError
 from onnx import numpy_helper
 from torch import Tensor, nn
 
+from navassist.common.errors import InputError
 from navassist_models.description import Description
-from navassist_models.errors import InputError
 from navassist_models.networks import build
 from navassist_models.networks.layers import fold_batch_norms
 

@@ -3,8 +3,8 @@
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from navassist.common.errors import InputError
 from navassist_models.description import HEADS
-from navassist_models.errors import InputError
 from navassist_models.labelled import Photo, list_photos, photo_paths, recording_of
 from navassist_models.similarity import ranking, textures
 from navassist_models.training.recipe import PhotoSet, Recipe

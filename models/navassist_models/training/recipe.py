@@ -5,10 +5,10 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
+from navassist.common.errors import InputError
+from navassist.common.yaml_files import Strict, read_yaml
 from navassist_models.description import VARIANTS, Architecture
-from navassist_models.errors import InputError
 from navassist_models.materials import TRAINING_MATERIALS
-from navassist_models.yaml_files import Strict, read_yaml
 
 RECIPES = Path(__file__).parents[1] / "recipes"
 

@@ -12,15 +12,15 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
+from navassist.common.errors import InputError
+from navassist.common.outputs import whole_file
 from navassist_models.description import INPUT_SIZES, Description
-from navassist_models.errors import InputError
 from navassist_models.labelled.regions import OBJECTS, OWN_BOAT
 from navassist_models.networks import build, deployed
 from navassist_models.networks.alexnet import GRID
 from navassist_models.networks.fast import FastNet
 from navassist_models.networks.layers import PointReadout
 from navassist_models.networks.scene import FEATURES
-from navassist_models.outputs import whole_file
 from navassist_models.training.augment import Augmenter
 from navassist_models.training.batch import Batch
 from navassist_models.training.losses import Teacher, drift_loss, point_loss, water_loss

@@ -48,8 +48,8 @@ def bench(
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
 
-    from navassist import bench as timing
     from navassist.assistant import Assistant
+    from navassist.cli import benchmark as timing
     from navassist.perception.networks import has_torch, load_networks, wants_cuda, weights_files
     from navassist.settings import Settings
     from navassist.voyages.camera_choice import choose_camera

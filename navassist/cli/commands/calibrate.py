@@ -59,11 +59,11 @@ def calibrate(
     from navassist.calibration.lens import calibrate_lens
     from navassist.calibration.result import Calibration
     from navassist.cli.progress_bar import tracked
+    from navassist.common.errors import InputError
+    from navassist.common.outputs import require_unused
     from navassist.perception.masks import MaskedWater, MaskFolder
     from navassist.perception.networks import load_networks
     from navassist.voyages.sources import open_voyage
-    from navassist_models.errors import InputError
-    from navassist_models.outputs import require_unused
 
     if clip is None and (boards is None or reach_width is not None or telemetry or masks):
         raise InputError("give a clip, for the mounting" + ("" if boards else ", or --boards DIR, for the lens"))

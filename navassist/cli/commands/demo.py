@@ -26,10 +26,10 @@ def demo(
     """Steer a simulated boat by its camera through a canal, under a bridge and alongside a quay."""
     from navassist.cli.interrupts import deferred_interrupts
     from navassist.cli.progress_bar import progress_bar
+    from navassist.common.errors import InputError
     from navassist.report.run_page import write_run_report
     from navassist.viewer import showing
     from navassist.viewer.display import has_display
-    from navassist_models.errors import InputError
     from navassist_sim.demo import describe_demo, record_demo
     from navassist_sim.simulation import Simulation
 

@@ -10,11 +10,11 @@ from navassist.cli.voyage_options import Topic
 
 
 def _pick(sources: list[Path], count: int, topic: str | None, out: Path, models: str, device: str) -> None:
+    from navassist.adaptation.picking import name_voyages, write_drafts
     from navassist.cli.progress_bar import progress_bar
+    from navassist.common.errors import InputError
     from navassist.perception.networks import load_networks
-    from navassist.picking import name_voyages, write_drafts
     from navassist.voyages.sources import open_voyage
-    from navassist_models.errors import InputError
 
     voyages = {name: open_voyage(source, topic=topic) for name, source in name_voyages(sources).items()}
     with progress_bar("Picking") as show:
@@ -43,11 +43,11 @@ def detect(
     device: Device = "auto",
 ) -> None:
     """Find the water and the vanishing point in still pictures, or pick frames to label."""
-    from navassist import detect as detecting
+    from navassist.adaptation import detect as detecting
     from navassist.cli.progress_bar import tracked
+    from navassist.common.errors import InputError
+    from navassist.common.outputs import require_unused
     from navassist.perception.networks import load_networks
-    from navassist_models.errors import InputError
-    from navassist_models.outputs import require_unused
 
     require_unused(out)
     if pick:

@@ -37,9 +37,9 @@ def evaluate(
 ) -> None:
     """Measure the closed loop over scenarios and seeds. Exits 1 when a scenario's limits are not met."""
     from navassist.cli.progress_bar import progress_bar
+    from navassist.common.outputs import Output
     from navassist.report.evaluation_page import write_evaluation_report
     from navassist.report.markup import report_output
-    from navassist_models.outputs import Output
     from navassist_sim.changes import option_changes
     from navassist_sim.evaluation import runner
     from navassist_sim.evaluation.plan import plan

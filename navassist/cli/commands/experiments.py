@@ -23,9 +23,9 @@ def experiments(
 
     where = training_device(device, "run the experiments")
 
+    from navassist.common.outputs import Output
     from navassist_models.experiments import plan
     from navassist_models.experiments.runner import Experiments
-    from navassist_models.outputs import Output
     from navassist_sim.labelled_sets import LabelledSet
 
     runs = Experiments(data, out, {"rs_unet": water_steps, "alexnet": point_steps}, where)

@@ -14,8 +14,8 @@ def export(
     force: Force = False,
 ) -> None:
     """Write a run's advice as advice.csv and, if it has positions, its track and shoreline as track.geojson."""
+    from navassist.presentation.logbook import Logbook
     from navassist.report.export import export_outputs, write_csv, write_geojson
-    from navassist.viewer.logbook import Logbook
 
     with Logbook(run) as log:
         table, chart = export_outputs(log, out or run, force=force)

@@ -45,7 +45,7 @@ def _print_report(report: dict[str, Any], out: Path) -> None:
     from rich.console import Console
     from rich.table import Table
 
-    from navassist.finetune import REJECTED
+    from navassist.adaptation.finetune import REJECTED
 
     table = Table("", box=box.SIMPLE_HEAD, pad_edge=False)
     for heading in ("Held out\nbefore", "\nafter", "Simulated\nbefore", "\nafter"):
@@ -93,13 +93,13 @@ def finetune(
     """Adapt the networks to labelled photos of your own waterway."""
     import json
 
+    from navassist.adaptation.finetune import REJECTED, REPORT, Finetuning
     from navassist.cli.progress_bar import tracked
     from navassist.cli.training import render_once, train_to_the_end, training_device
-    from navassist.finetune import REJECTED, REPORT, Finetuning
+    from navassist.common.outputs import require_unused
     from navassist.perception.networks import weights_files
     from navassist_models.finetuning.checks import check_labels, labelled_photos
     from navassist_models.finetuning.split import split
-    from navassist_models.outputs import require_unused
     from navassist_sim.labelled_sets import LabelledSet
 
     start = weights_files(models)

@@ -69,9 +69,9 @@ def onboard(
     assignments: Assignments = None,
 ) -> None:
     """Advise from a live camera, to a terminal, an autopilot or a plotter."""
+    from navassist.common.errors import InputError
     from navassist.onboard.system import ending_signals, require_linux
     from navassist.onboard.systemd import TRY_AGAIN, PassingFault
-    from navassist_models.errors import InputError
 
     require_linux("onboard")
     with ending_signals() as interrupts:

@@ -30,7 +30,7 @@ def render(
 ) -> None:
     """Render pictures of random waterways, with exact water masks and vanishing points."""
     from navassist.cli.progress_bar import progress_bar
-    from navassist_models.cores import usable_cores
+    from navassist.common.cores import usable_cores
     from navassist_sim.labelled_sets import LabelledSet, write_set
 
     wanted = LabelledSet(out, count, seed, styles is Styles.HELD_OUT, photos, tuple(recording or ()))

@@ -64,15 +64,15 @@ def replay(
 
     from rich.console import Console
 
-    from navassist import replay as replaying
     from navassist.cli.interrupts import deferred_interrupts
     from navassist.cli.progress_bar import progress_bar
+    from navassist.common.outputs import require_unused
     from navassist.settings import load_settings
     from navassist.vessel import Vessel
+    from navassist.voyages import replay as replaying
     from navassist.voyages.camera_choice import choose_camera
     from navassist.voyages.sources import open_voyage
     from navassist.voyages.summary import describe
-    from navassist_models.outputs import require_unused
 
     require_unused(out)
     with_options = partial(

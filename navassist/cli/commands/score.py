@@ -114,11 +114,11 @@ def score(
     import json
 
     from navassist.cli.progress_bar import tracked
+    from navassist.common.errors import InputError
+    from navassist.common.outputs import Output
+    from navassist.common.pictures import SUFFIXES, write_picture
     from navassist.perception.networks import load_networks
-    from navassist_models.errors import InputError
     from navassist_models.labelled import list_photos
-    from navassist_models.outputs import Output
-    from navassist_models.pictures import SUFFIXES, write_picture
     from navassist_models.scoring.measures import measure, report
     from navassist_models.scoring.sheet import worst_sheet
 

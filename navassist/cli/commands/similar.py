@@ -37,7 +37,7 @@ def similar(
     from navassist_models.similarity import ranking, textures
 
     if out:
-        from navassist_models.outputs import require_unused
+        from navassist.common.outputs import require_unused
 
         require_unused(out)
     paths = {folder: photo_paths(Path(folder)) for folder in (target, *candidates)}

@@ -28,7 +28,7 @@ def simulate(
     """Steer a simulated boat by its camera, and record the run."""
     from navassist.cli.interrupts import deferred_interrupts
     from navassist.cli.progress_bar import progress_bar
-    from navassist_models.errors import InputError
+    from navassist.common.errors import InputError
     from navassist_sim.changes import option_changes, parse_sweep
     from navassist_sim.closed_loop import record
     from navassist_sim.evaluation.tables import describe_run

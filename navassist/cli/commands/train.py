@@ -21,9 +21,9 @@ def train(
 
     where = training_device(device, "train")
 
+    from navassist.common.yaml_files import validate
     from navassist_models.training.recipe import Recipe, load_recipe
     from navassist_models.training.trainer import Trainer
-    from navassist_models.yaml_files import validate
 
     given = {key: value for key, value in (("minutes", minutes), ("seed", seed)) if value is not None}
     chosen = validate(Recipe, load_recipe(recipe).model_dump() | given, "options")

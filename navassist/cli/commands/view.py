@@ -26,10 +26,10 @@ def view(
     """Show a run on a chart, with its camera, read-outs and timeline."""
     from navassist.cli.interrupts import deferred_interrupts
     from navassist.cli.progress_bar import progress_bar
+    from navassist.common.errors import InputError
+    from navassist.common.pictures import SUFFIXES
     from navassist.viewer import showing
     from navassist.viewer.screen import LEAST_SIZE_PX
-    from navassist_models.errors import InputError
-    from navassist_models.pictures import SUFFIXES
 
     sides = re.fullmatch(r"(\d{1,9})x(\d{1,9})", size.lower())
     size_px = (int(sides[1]), int(sides[2])) if sides else (0, 0)

@@ -8,7 +8,7 @@ import cmath
 import math
 from dataclasses import dataclass
 
-from navassist.guidance.odometry import within
+from navassist.common.arrays import within
 from navassist.vessel import Axis, Dynamics
 
 MAX_STEP_S = 0.02

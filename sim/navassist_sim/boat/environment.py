@@ -5,8 +5,7 @@ import math
 import numpy as np
 from pydantic import Field
 
-from navassist.geometry.camera import Number
-from navassist_models.yaml_files import Strict
+from navassist.common.yaml_files import Number, Strict
 
 GUST_PERIOD_S = 12.0
 

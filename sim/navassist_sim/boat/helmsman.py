@@ -4,7 +4,7 @@ import cmath
 import math
 from dataclasses import dataclass
 
-from navassist.guidance.odometry import within
+from navassist.common.arrays import within
 from navassist_sim.boat.dynamics import Actuators, Hull, resistance
 
 MAX_TURN_RATE_RAD_S = math.radians(30)

@@ -15,8 +15,8 @@ import yaml
 from numpy.typing import NDArray
 from scipy.optimize import least_squares
 
+from navassist.common.errors import InputError
 from navassist.vessel import Dynamics, Vessel
-from navassist_models.errors import InputError
 from navassist_sim.boat.dynamics import Actuators, Hull
 
 Array = NDArray[np.float64]

@@ -8,9 +8,9 @@ import numpy as np
 import pyproj
 from pydantic import Field, model_validator
 
+from navassist.common.yaml_files import Number, Strict
 from navassist.frame import Telemetry
-from navassist.geometry.camera import Camera, Number
-from navassist_models.yaml_files import Strict
+from navassist.geometry.camera import Camera
 from navassist_sim.boat.state import BoatState
 
 MAX_PIXELS = 1920 * 1080

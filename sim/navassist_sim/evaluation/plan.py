@@ -10,8 +10,8 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+from navassist.common.errors import InputError
 from navassist.settings import Settings
-from navassist_models.errors import InputError
 from navassist_sim.changes import Changes, parse_sweep
 from navassist_sim.closed_loop import EXACT, load_perception
 from navassist_sim.scenario import Scenario, shipped

@@ -6,9 +6,9 @@ from concurrent.futures import as_completed
 from pathlib import Path
 from typing import Any
 
-from navassist_models.cores import usable_cores
-from navassist_models.errors import InputError
-from navassist_models.outputs import require_unused
+from navassist.common.cores import usable_cores
+from navassist.common.errors import InputError
+from navassist.common.outputs import require_unused
 from navassist_sim.evaluation.plan import Case
 from navassist_sim.evaluation.statistics import results
 from navassist_sim.evaluation.workers import cluster, run_case

@@ -8,8 +8,8 @@ from typing import Any
 
 import cv2
 
-from navassist_models.errors import InputError
-from navassist_models.extras import install_advice
+from navassist.common.errors import InputError
+from navassist.common.extras import install_advice
 from navassist_sim.closed_loop import assistant_for, load_perception, sail
 from navassist_sim.evaluation.plan import Case
 from navassist_sim.metrics import Scorecard

@@ -6,8 +6,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from navassist_models.errors import InputError
-from navassist_models.pictures import list_pictures, read_mask, read_picture
+from navassist.common.errors import InputError
+from navassist.common.pictures import list_pictures, read_mask, read_picture
 from navassist_sim.render.atlas import Texture
 from navassist_sim.render.pixels import noise
 from navassist_sim.render.scenery import cut_out

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import yaml
 
+from navassist.common.errors import InputError
+from navassist.common.outputs import require_unused
 from navassist.onboard.addresses import Address
 from navassist.onboard.links import Link
 from navassist.onboard.system import require_linux
-from navassist_models.errors import InputError
-from navassist_models.outputs import require_unused
 from navassist_sim.closed_loop import truth_file
 from navassist_sim.serving.boat import LinkedBoat
 from navassist_sim.serving.camera import CameraServer

@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from navassist_models.errors import InputError
+from navassist.common.errors import InputError
 from navassist_sim.world.centreline import Centreline
 
 SIGHT_M = 800.0

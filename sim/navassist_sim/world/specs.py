@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import AfterValidator, Field, TypeAdapter, ValidationError, field_validator, model_validator
 
+from navassist.common.yaml_files import Strict
 from navassist_models import materials
-from navassist_models.yaml_files import Strict
 
 MAX_POINTS = 5_000
 MAX_LENGTH_M = 50_000.0

@@ -10,7 +10,7 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from navassist_models.errors import InputError
+from navassist.common.errors import InputError
 from navassist_sim.world import outline, structures
 from navassist_sim.world.centreline import CHORD_M, Centreline
 from navassist_sim.world.specs import HELD_OUT_STYLES, MAX_LENGTH_M, Banks, Bridge, Obstacle, Quay, Side, Waterway

@@ -1,0 +1,1 @@
+"""Trying the networks on a user's own pictures, and adapting them."""

@@ -1,0 +1,1 @@
+"""What all three packages stand on: errors, files, pictures and array types."""

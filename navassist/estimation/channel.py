@@ -1,0 +1,84 @@
+"""From each frame's vanishing point to a steady bearing of the channel."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from navassist.estimation.attitude import AttitudeTracker
+from navassist.estimation.bearing_filter import BearingFilter
+from navassist.geometry.camera import Camera
+from navassist.perception.percept import VanishingPoint
+from navassist.settings import Settings
+
+# With no field of view, pixels are smoothed as if through this lens. Its degrees are never reported.
+_STAND_IN_HFOV_DEG = 70.0
+_ROW_SMOOTHING_S = 0.25
+
+
+@dataclass(frozen=True, slots=True)
+class Channel:
+    """Where the channel leads. Bearings are from the bow, and None without a field of view."""
+
+    point_px: tuple[float, float] | None = None
+    bearing_rad: float | None = None
+    sigma_rad: float | None = None
+    age_s: float | None = None
+    """The time since a point was last believed."""
+    raw_point_px: tuple[float, float] | None = None
+    raw_bearing_rad: float | None = None
+
+
+class ChannelTracker:
+    """Filters the point's bearing, and draws the result back into the picture."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._filter = BearingFilter(settings)
+        self._yaw_rate_rps: float | None = None
+        self._pitch_rad = 0.0
+        # How far above the lens's axis the point lies. Unlike its elevation, that does not hang on the pitch.
+        self._rise_rad = 0.0
+
+    def predict(self, t_s: float, yaw_rate_dps: float | None) -> None:
+        """Moves on to a frame's time. Without a field of view a gyro is of no use: pass None."""
+        self._yaw_rate_rps = None if yaw_rate_dps is None else math.radians(yaw_rate_dps)
+        self._filter.predict(t_s, self._yaw_rate_rps)
+
+    def update(self, point: VanishingPoint | None, camera: Camera, attitude: AttitudeTracker) -> Channel:
+        in_degrees = camera.has_field_of_view
+        if not in_degrees:
+            camera = Camera(width=camera.width, height=camera.height, hfov_deg=_STAND_IN_HFOV_DEG)
+        ray = camera.rays((point.x_px, point.y_px)) if point else None
+        if point is None or ray is None or not np.isfinite(ray.sum() + point.sigma_px):
+            point = ray = None
+        if attitude.pitch_rad is not None:
+            self._pitch_rad = attitude.pitch_rad
+        elif ray is not None and in_degrees:
+            # The point is too far off the horizon to take ranges from, but near enough for a bearing.
+            self._pitch_rad = attitude.pitch_that_levels(ray)
+        level_from_camera = attitude.at_pitch(self._pitch_rad).level_from_camera
+        turned_since_rad = (self._yaw_rate_rps or 0.0) * camera.latency_s
+
+        raw_rad = None
+        if point is not None and ray is not None:
+            ahead, starboard, down = (level_from_camera @ ray).tolist()
+            raw_rad = math.atan2(starboard, ahead) - turned_since_rad
+            waited_s = self._filter.age_s or 0.0
+            if self._filter.update(raw_rad, point.sigma_px / camera.matrix[0, 0] / (1 + ray[0] ** 2)):
+                share = 1.0 if self._filter.is_new else 1 - math.exp(-waited_s / _ROW_SMOOTHING_S)
+                rise_rad = self._pitch_rad - math.atan2(down, math.hypot(ahead, starboard))
+                self._rise_rad += share * (rise_rad - self._rise_rad)
+
+        if (bearing_rad := self._filter.bearing_rad) is None:
+            return Channel()
+        seen_rad = bearing_rad + turned_since_rad
+        direction = np.array([math.cos(seen_rad), math.sin(seen_rad), math.tan(self._pitch_rad - self._rise_rad)])
+        x_px, y_px = camera.pixels(direction @ level_from_camera).tolist()
+        return Channel(
+            point_px=(x_px, y_px) if math.isfinite(x_px) else None,
+            bearing_rad=bearing_rad if in_degrees else None,
+            sigma_rad=self._filter.sigma_rad if in_degrees else None,
+            age_s=self._filter.age_s,
+            raw_point_px=(float(point.x_px), float(point.y_px)) if point else None,
+            raw_bearing_rad=raw_rad if in_degrees else None,
+        )

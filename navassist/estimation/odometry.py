@@ -1,0 +1,192 @@
+"""The boat's own motion between frames, from whatever telemetry there is."""
+
+import cmath
+import math
+from collections import deque
+from dataclasses import dataclass
+
+from navassist.common.arrays import Place
+from navassist.estimation.fixes import FixFollower
+from navassist.frame import Telemetry
+from navassist.geometry.pose import Pose
+from navassist.settings import Settings
+
+# The gyro is smooth but drifts, and the compass is noisy but does not: the heading follows the compass this slowly.
+COMPASS_LAG_S = 1.5
+VELOCITY_LAG_S = 1.5
+PRESENT_LAG_S = 0.45
+# A boat's velocity in its own frame changes slowly, so it outlasts a short loss of GNSS.
+VELOCITY_KEEPS_S = 10.0
+TURN_KEEPS_S = 1.0
+# How fast the place goes astray: with a set that nothing measures, with fixes alone, and for each second without GNSS.
+_SET_MPS, _FIXES_ALONE_MPS, _COASTING_MPS2 = 0.12, 0.03, 0.03
+_UNKNOWN_TURN_RAD_S = math.radians(5)
+# Nothing shows a compass's bias, so one that jitters more than usual is taken to be this much more biased.
+_BIAS_PER_JITTER = 2.0
+
+
+@dataclass(frozen=True, slots=True)
+class Motion:
+    """How the hull moved since the last frame."""
+
+    dt_s: float
+    turn_rad: float
+    shift_m: complex
+    """In the hull's frame as it was."""
+    velocity_mps: complex
+    """Over the ground and smoothed, in the hull's frame. It is the pivot's, so its sideways part is the set alone."""
+    present_velocity_mps: complex
+    """The same, less smoothed."""
+    rate_rad_s: float
+    turn_measured: bool
+    """If not, the turn is taken to go on for a moment, and then as zero."""
+    speed_measured: bool
+    """Or stated. If not, the boat is taken to make the advised speed."""
+    sway_measured: bool
+    """If not, the sideways velocity is the last that was measured, or zero."""
+    reckoned: bool
+    """Whether the motion is known well enough to remember things by."""
+    drift_m: float
+    turn_doubt_rad: float
+    """What this step adds to the deviations of the place and the heading."""
+    pose: Pose
+    """It stands still while nothing is remembered."""
+
+    @property
+    def back(self) -> complex:
+        """Turns a fixed direction from the hull's frame as it was into the frame as it is."""
+        return cmath.rect(1.0, -self.turn_rad)
+
+    def carry(self, places: Place) -> Place:
+        """Fixed places, from the hull's frame as it was into the frame as it is."""
+        return (places - self.shift_m) * self.back
+
+
+class Odometry:
+    """Turns each frame's telemetry into the motion since the last."""
+
+    def __init__(self, latency_s: float = 0.0, pivot_m: float = 0.0, settings: Settings | None = None) -> None:
+        self._latency_s, self._pivot_m, self._settings = latency_s, pivot_m, settings or Settings()
+        self._recent: deque[tuple[float, Motion]] = deque()
+        self._follower = FixFollower()
+        self._pose = Pose()
+        self._t_s: float | None = None
+        self._gyro_rad_s: float | None = None
+        self._heading_rad: float | None = None
+        self._compass_miss_rad = self._jitter_rad = self._rate_rad_s = 0.0
+        self._velocity_mps = self._present_mps = 0j
+        self._fixes = 0
+        self._speed_at_s = self._sway_at_s = self._turn_at_s = -math.inf
+
+    def update(self, t_s: float, telemetry: Telemetry, assumed_speed_mps: float) -> Motion:
+        if self._t_s is None and telemetry.heading_deg is not None:
+            self._pose = Pose(0j, cmath.rect(1.0, math.radians(telemetry.heading_deg)))
+        dt_s = 0.0 if self._t_s is None else max(t_s - self._t_s, 0.0)
+        self._t_s = t_s
+        turn_rad = self._turn_rad(t_s, dt_s, telemetry)
+        turn_measured, turn_known = self._turn_at_s == t_s, t_s - self._turn_at_s <= TURN_KEEPS_S
+        skid_mps = -1j * self._pivot_m * turn_rad / dt_s if dt_s else 0j
+        bow = None if self._heading_rad is None else cmath.rect(1.0, self._heading_rad)
+
+        logged_mps = self._logged_velocity_mps(t_s, telemetry, bow, skid_mps)
+        by_gnss = logged_mps if self._sway_at_s == t_s else None
+        fixed_mps, pull_m = self._follower.update(t_s, dt_s, telemetry, bow, by_gnss)
+        if by_gnss is None and fixed_mps is not None:
+            logged_mps, self._speed_at_s, self._sway_at_s = fixed_mps, t_s, t_s
+        velocity_mps = self._smooth(t_s, dt_s, logged_mps, skid_mps, assumed_speed_mps)
+        shift_m = velocity_mps * dt_s * cmath.rect(1.0, turn_rad / 2) + pull_m
+
+        speed_measured, coasted_s = t_s - self._speed_at_s <= VELOCITY_KEEPS_S, t_s - self._sway_at_s
+        # Over a long gap between frames the boat may have done anything.
+        reckoned = speed_measured and turn_known and dt_s <= 2 * TURN_KEEPS_S
+        if reckoned:
+            self._pose = Pose(self._pose.to_map(shift_m), self._pose.bow * cmath.rect(1.0, turn_rad))
+        drift_mps = self._settings.drift_mps * (1 if self._follower.holds else 2)
+        drift_mps += min(_COASTING_MPS2 * coasted_s, _SET_MPS) + _FIXES_ALONE_MPS * (by_gnss is None)
+        askew_rad = max(math.radians(self._settings.heading_noise_deg), _BIAS_PER_JITTER * self._jitter_rad)
+        motion = Motion(
+            dt_s=dt_s,
+            turn_rad=turn_rad,
+            shift_m=shift_m,
+            velocity_mps=self._velocity_mps,
+            present_velocity_mps=self._present_mps,
+            rate_rad_s=self._rate_rad_s,
+            turn_measured=turn_measured,
+            speed_measured=speed_measured,
+            sway_measured=coasted_s <= VELOCITY_KEEPS_S,
+            reckoned=reckoned,
+            drift_m=math.hypot(drift_mps * dt_s, askew_rad * abs(shift_m)) if reckoned else math.inf,
+            turn_doubt_rad=0.0 if turn_measured else _UNKNOWN_TURN_RAD_S * dt_s,
+            pose=self._pose,
+        )
+        self._recent.append((t_s, motion))
+        while self._recent and self._recent[0][0] <= t_s - self._latency_s:
+            self._recent.popleft()
+        return motion
+
+    @property
+    def exposure(self) -> tuple[complex, complex]:
+        """Where the hull was and how it pointed when the latest picture was taken, in its frame as it is now."""
+        place_m, turn_rad = 0j, 0.0
+        for t_s, motion in self._recent:
+            since_s = t_s - (self._recent[-1][0] - self._latency_s)
+            share = 1.0 if since_s >= motion.dt_s else since_s / motion.dt_s
+            place_m = (place_m - motion.shift_m * share) * cmath.rect(1.0, -motion.turn_rad * share)
+            turn_rad += motion.turn_rad * share
+        return place_m, cmath.rect(1.0, -turn_rad)
+
+    def _turn_rad(self, t_s: float, dt_s: float, telemetry: Telemetry) -> float:
+        gyro = None if telemetry.yaw_rate_dps is None else math.radians(telemetry.yaw_rate_dps)
+        compass = None if telemetry.heading_deg is None else math.radians(telemetry.heading_deg)
+        before, self._gyro_rad_s = self._gyro_rad_s, gyro
+        if t_s - self._turn_at_s > TURN_KEEPS_S and gyro is None:
+            self._heading_rad, self._rate_rad_s = None, 0.0
+        turn = (self._rate_rad_s if gyro is None else (gyro + (gyro if before is None else before)) / 2) * dt_s
+        if compass is not None and self._heading_rad is not None:
+            miss_rad = math.remainder(compass - self._heading_rad - turn, math.tau)
+            if gyro is not None:
+                jitter_rad = min(abs(miss_rad - self._compass_miss_rad), 0.1)
+                self._jitter_rad += (jitter_rad - self._jitter_rad) * min(dt_s / COMPASS_LAG_S, 1.0)
+            self._compass_miss_rad = miss_rad
+            turn += miss_rad if gyro is None else miss_rad * -math.expm1(-dt_s / COMPASS_LAG_S)
+        if self._heading_rad is None:
+            self._heading_rad = compass
+        else:
+            self._heading_rad += turn
+        if gyro is not None or compass is not None:
+            self._turn_at_s = t_s
+        if gyro is not None:
+            self._rate_rad_s = gyro
+        elif dt_s:
+            self._rate_rad_s += (turn / dt_s - self._rate_rad_s) * -math.expm1(-dt_s / PRESENT_LAG_S)
+        return turn
+
+    def _logged_velocity_mps(
+        self, t_s: float, telemetry: Telemetry, bow: complex | None, skid_mps: complex
+    ) -> complex | None:
+        """The centre's, in the hull's frame."""
+        speed_mps = telemetry.speed_mps
+        if speed_mps is None and t_s - self._sway_at_s > VELOCITY_KEEPS_S:
+            speed_mps = self._settings.stated_speed_mps
+        if speed_mps is None:
+            return None
+        self._speed_at_s = t_s
+        if bow is None or (telemetry.course_deg is None and speed_mps) or telemetry.speed_mps is None:
+            return complex(speed_mps, self._velocity_mps.imag) + skid_mps
+        self._sway_at_s = t_s
+        return cmath.rect(speed_mps, math.radians(telemetry.course_deg or 0.0)) / bow
+
+    def _smooth(
+        self, t_s: float, dt_s: float, logged_mps: complex | None, skid_mps: complex, assumed_mps: float
+    ) -> complex:
+        """Updates the pivot's two velocities, and gives the centre's for this step."""
+        if logged_mps is None:
+            if t_s - self._speed_at_s > VELOCITY_KEEPS_S:
+                self._velocity_mps = self._present_mps = complex(assumed_mps, self._velocity_mps.imag)
+                self._fixes = 0
+            return complex(self._present_mps.real, self._velocity_mps.imag) + skid_mps
+        self._fixes += 1
+        slow, quick = (max(-math.expm1(-dt_s / lag_s), 1 / self._fixes) for lag_s in (VELOCITY_LAG_S, PRESENT_LAG_S))
+        self._velocity_mps += (logged_mps - skid_mps - self._velocity_mps) * slow
+        self._present_mps += (logged_mps - skid_mps - self._present_mps) * quick
+        return logged_mps

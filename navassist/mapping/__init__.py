@@ -1,0 +1,1 @@
+"""The world round the boat: shore, free water, the reach and the quay."""

@@ -1,0 +1,147 @@
+"""Finding the waterway round the boat, keeping hold of it, and knowing when it is lost."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from navassist.estimation.odometry import Motion
+from navassist.geometry.reach import CHORD_M, Reach
+from navassist.mapping.reach_filter import Agreement, ReachFilter
+from navassist.mapping.scan import Scan
+
+# Banks that the picture contradicts are given up after a time, and banks that are only out of view after a distance.
+LOST_AFTER_S = 2.0
+UNSEEN_M = 30.0
+# A fresh fit costs several frames' work, so it is tried no more often than this.
+RETRY_S = 0.7
+_FIRST_LOOK_S = 0.5
+_MANY_RAYS = 15
+_CLEAR_OF_POINT_RAD = math.radians(12)
+_ASTRAY_RAD = math.radians(3)
+_WIDEST_M = 60.0
+_TILT_MEMORY_S = 1.0
+# Any more, and a wall ahead could be explained away as a tilt.
+_MAX_TILT_SIGMA_RAD = math.radians(1.2)
+
+
+class ReachTracker:
+    """Follows one waterway. `set_noise_mps` is how much a set that nothing measures may change in a second."""
+
+    def __init__(self, set_noise_mps: float) -> None:
+        self._set_noise_mps = set_noise_mps
+        self.filter: ReachFilter | None = None
+        """None until a bank is found, and again once the banks are lost."""
+        self.banks_seen = (False, False)
+        """Whether the port and the starboard bank have been seen since then."""
+        self._doubt = 0.0
+        self._contradicted = False
+        self._retry_in_s = 0.0
+        self._tilt_variance = 0.0
+
+    def move(self, motion: Motion) -> None:
+        self._retry_in_s -= motion.dt_s
+        if self.filter is None:
+            return
+        self.filter.predict(motion, self._slip_noise_mps(motion))
+        remembered = motion.reckoned and not self._contradicted
+        self._doubt += abs(motion.shift_m) / UNSEEN_M if remembered else motion.dt_s / LOST_AFTER_S
+        if self._doubt > 1 or not _holds_the_boat(self.filter.reach):
+            self.filter = None
+
+    def look(self, scan: Scan, bearing_rad: float | None, motion: Motion, since_s: float) -> None:
+        """Takes in a frame's shore and its point, `since_s` after the last."""
+        if self.filter is not None:
+            self._judge(self._correct(self.filter, scan, bearing_rad, since_s))
+        if self.filter is None and self._retry_in_s <= 0:
+            self._find(scan, bearing_rad, 10 * self._slip_noise_mps(motion))
+
+    def banks_m(self, place_m: complex) -> tuple[float | None, float | None]:
+        """From a place to the port and the starboard bank, for each that has been seen."""
+        if self.filter is None:
+            return None, None
+        reach = self.filter.reach
+        along_m, across_m = reach.locate_one(place_m)
+        half_width_m = float(reach.half_width_m.take(round(along_m), mode="clip"))
+        port_m, starboard_m = half_width_m + across_m, half_width_m - across_m
+        return (
+            port_m if self.banks_seen[0] and port_m > 0 else None,
+            starboard_m if self.banks_seen[1] and starboard_m > 0 else None,
+        )
+
+    def _slip_noise_mps(self, motion: Motion) -> float:
+        """With a course over the ground the set is measured, and only the compass's error is left to find."""
+        return self._set_noise_mps / (8 if motion.sway_measured else 1)
+
+    def _as_steady_as_found(self, scan: Scan) -> Scan:
+        """The attitude is often worse than the settings say: a cheap IMU, or waves and none."""
+        found_rad = min(math.sqrt(self._tilt_variance), _MAX_TILT_SIGMA_RAD)
+        return replace(scan, tilt_sigma_rad=found_rad) if found_rad > scan.tilt_sigma_rad else scan
+
+    def _correct(self, tracked: ReachFilter, scan: Scan, bearing_rad: float | None, dt_s: float) -> Agreement:
+        scan = self._as_steady_as_found(scan)
+        agreement = tracked.correct(scan, bearing_rad, dt_s)
+        self._tilt_variance += (tracked.frame_pitch_variance - self._tilt_variance) * min(dt_s / _TILT_MEMORY_S, 1)
+        # A chain that has settled on the wrong shape rejects the very rays that would put it right.
+        astray = (
+            bearing_rad is not None
+            and abs(bearing_rad - tracked.reach.leads_rad(scan.camera_m)) > _ASTRAY_RAD + 3 * tracked.point_sigma_rad
+        )
+        if self._retry_in_s <= 0 and (astray or agreement.disagreeing >= _MANY_RAYS):
+            self._retry_in_s = RETRY_S
+            rival = tracked.reopened(bearing_rad, scan.camera_m)
+            rivalling = rival.correct(scan, bearing_rad, _FIRST_LOOK_S, passes=3)
+            if rivalling.agreeing >= agreement.agreeing + (0 if astray else _MANY_RAYS * 2 / 3):
+                self.filter, agreement = rival, rivalling
+        return agreement
+
+    def _judge(self, agreement: Agreement) -> None:
+        self._contradicted = not _bears_out(agreement) and agreement.disagreeing >= _MANY_RAYS
+        if _bears_out(agreement):
+            self._doubt = 0.0
+            self.banks_seen = self.banks_seen[0] or agreement.banks[0], self.banks_seen[1] or agreement.banks[1]
+        if self.filter and not _holds_the_boat(self.filter.reach):
+            self.filter = None
+
+    def _find(self, scan: Scan, bearing_rad: float | None, slip_sigma_mps: float) -> None:
+        self._retry_in_s = RETRY_S
+        ranges_m, points_m = scan.ranges_m, scan.points_m
+        # Further off, the edge's noise is more than a sixth of the range.
+        ranged = scan.dips > 6 * scan.edge_sigma_rad
+        if ranged.sum() < 4 or (bearing_rad is None and _faces_wall(scan)):
+            return
+        farthest_rad = float(np.angle(points_m[ranges_m >= 0.95 * ranges_m.max()]).mean())
+        direction_rad = farthest_rad if bearing_rad is None else bearing_rad
+        turned_m = points_m * np.exp(-1j * direction_rad)
+        port_m = starboard_m = max(float(np.median(np.abs(turned_m.imag[ranged]))), 1.0)
+        # With a good part of the picture on each side of the point, each bank has its own distance.
+        sides = [turned_m.imag[side * np.angle(turned_m) > _CLEAR_OF_POINT_RAD] for side in (-1, 1)]
+        if min(map(len, sides)) >= _MANY_RAYS:
+            port_m, starboard_m = (min(max(abs(float(np.median(side))), 1.0), _WIDEST_M) for side in sides)
+        found = ReachFilter(direction_rad, port_m, starboard_m, scan.tilt_sigma_rad, slip_sigma_mps)
+        agreement = found.correct(self._as_steady_as_found(scan), bearing_rad, _FIRST_LOOK_S, passes=6)
+        if _bears_out(agreement) and _holds_the_boat(found.reach):
+            self.filter, self.banks_seen = found, agreement.banks
+            self._judge(agreement)
+
+
+def _bears_out(agreement: Agreement) -> bool:
+    return any(agreement.banks) and 3 * agreement.agreeing > agreement.disagreeing
+
+
+def _holds_the_boat(reach: Reach) -> bool:
+    """Whether the boat is between the banks, and heads along them."""
+    along_m, across_m = reach.locate_one(0j)
+    if not 0 <= along_m < CHORD_M:
+        return False
+    station = round(along_m)
+    return abs(across_m) < reach.half_width_m[station] + 0.5 and reach.tangents[station].real > 0.35
+
+
+def _faces_wall(scan: Scan) -> bool:
+    """Whether the shore ahead lies across the bow, where a bank would run along it."""
+    ahead = np.abs(scan.rays.imag) < 0.25
+    if ahead.sum() < 3:
+        return False
+    low, high = np.percentile(scan.dips[ahead] / scan.rays.real[ahead], [15, 85])
+    return bool(high < 1.25 * low)

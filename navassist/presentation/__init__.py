@@ -1,0 +1,1 @@
+"""What the viewer and the report share: a run opened for reading, and how it is drawn."""
