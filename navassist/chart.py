@@ -12,9 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from navassist.common.arrays import Array, Places
-from navassist.geometry.pose import Pose
-from navassist.mapping.points import SIGMAS
+from navassist.geometry.camera import Camera
+from navassist.geometry.pose import Attitude, Pose
+from navassist.mapping.scan import SIGMAS
 from navassist.mapping.water_map import CELL_M
+from navassist.perception.waterline import Waterline
 
 if TYPE_CHECKING:
     # Reading a run does not need the step, which is slow to import.
@@ -74,50 +76,53 @@ class ChartMemory:
 
 
 def chart_frame(assistant: "Assistant") -> ChartFrame:
-    navigator, camera = assistant.navigator, assistant.frame_camera
-    scan, outlook, quay = navigator.scan, navigator.outlook, navigator.berthing.quay
-    tracked, offset_m = navigator.pilot.tracker.filter, navigator.pilot.lane.offset_m
+    """After a step."""
+    last = assistant.snapshot
+    assert last, "a chart needs a step"
+    world, risk, camera, motion = last.world, last.risk, last.view.camera, last.ego.motion
+    scan, quay, offset_m = world.scan, world.quay, last.plan.lane_offset_m
     shore_m = lane_m = _NONE
     if scan is not None:
-        ranged = (scan.dips * assistant.settings.max_range_error > scan.dip_sigmas) & ~scan.blocked
-        shore_m = np.where(ranged, scan.points_m, math.nan)
-    if scan is not None and tracked is not None and offset_m is not None:
-        reach = tracked.reach
-        lane_m = reach.centre_m[:48:3] + 1j * offset_m * reach.tangents[:48:3]
-    gap = outlook.gap if outlook.gap and outlook.gap.value_m is not None else None
+        ranged = scan.dips * assistant.settings.max_range_error > scan.shore.dip_sigmas(scan.rays, scan.dips)
+        shore_m = np.where(ranged & ~scan.blocked, scan.points_m, math.nan)
+    if world.reach and offset_m is not None:
+        lane_m = world.reach.shape.centre_m[:48:3] + 1j * offset_m * world.reach.shape.tangents[:48:3]
+    gap = risk.gap if risk.gap and risk.gap.value_m is not None else None
     return ChartFrame(
-        pose=navigator.motion.pose,
-        reckoned=navigator.motion.reckoned,
+        pose=motion.pose,
+        reckoned=motion.reckoned,
         size_px=(camera.width or 0, camera.height or 0),
-        waterline_px=_waterline_px(assistant),
-        horizon_px=_horizon_px(assistant),
+        waterline_px=_waterline_px(last.view.waterline),
+        horizon_px=_horizon_px(camera, last.ego.attitude),
         shore_m=shore_m,
         lane_m=lane_m,
-        track_m=outlook.track.places_m(TRACK_S) if outlook.track and outlook.track.under_way else _NONE,
+        track_m=risk.track.places_m(TRACK_S) if risk.track and risk.track.under_way else _NONE,
         clearance_m=np.array([gap.hull_m, gap.shore_m]) if gap else _NONE,
         quay_m=(quay.distance_m + _QUAY_M) * quay.normal if quay else _NONE,
     )
 
 
 def chart_memory(assistant: "Assistant") -> ChartMemory:
-    points, water = assistant.navigator.memory.points, assistant.navigator.memory.water
-    ranged = np.abs(points.doubts_m) < 0.6 * np.abs(points.places_m) + 1
+    """After a step."""
+    last = assistant.snapshot
+    assert last, "a chart needs a step"
+    points, water = last.world.points, last.world.water
+    ranged = np.abs(points.margins_m) < 0.6 * np.abs(points.places_m) + 1
     points = points[ranged & points.credited]
     drifts_m, presumed = SIGMAS * points.drifts_m, points.evidence_s < 0
-    return ChartMemory(water.pose, points.places_m, points.doubts_m, drifts_m, presumed, water.free, water.corner_m)
+    return ChartMemory(water.pose, points.places_m, points.margins_m, drifts_m, presumed, water.free, water.corner_m)
 
 
-def _waterline_px(assistant: "Assistant") -> Places:
-    if assistant.waterline is None or not len(assistant.waterline.pixels):
+def _waterline_px(waterline: Waterline | None) -> Places:
+    if waterline is None or not len(waterline.pixels):
         return _NONE
-    step = math.ceil(len(assistant.waterline.pixels) / _WATERLINE_POINTS)
-    pixels, columns = _complex(assistant.waterline.pixels[::step]), assistant.waterline.columns[::step]
+    step = math.ceil(len(waterline.pixels) / _WATERLINE_POINTS)
+    pixels, columns = _complex(waterline.pixels[::step]), waterline.columns[::step]
     gaps = np.flatnonzero(columns[1:] - columns[:-1] > step)
     return np.insert(pixels, gaps + 1, math.nan) if len(gaps) else pixels
 
 
-def _horizon_px(assistant: "Assistant") -> Places:
-    camera, attitude = assistant.frame_camera, assistant.attitude
+def _horizon_px(camera: Camera, attitude: Attitude | None) -> Places:
     if attitude is None:
         return _NONE
     bearings_rad = _HORIZON_RAD + math.radians(camera.yaw_deg)

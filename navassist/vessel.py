@@ -124,6 +124,11 @@ class Vessel(Strict):
     def half_beam_m(self) -> float:
         return max(abs(starboard) for _, starboard in self.outline_m)
 
+    @property
+    def steerage_mps(self) -> float:
+        """The least speed at which it steers well. A rudder needs more way than twin thrusters do."""
+        return 0.5 if self.dynamics and self.dynamics.rudder else 0.35
+
     def stopping_m(self, speed_mps: float) -> float:
         """How far the boat runs from the advice to stop."""
         return speed_mps * (self.reaction_s + speed_mps / (2 * self.deceleration_mps2))

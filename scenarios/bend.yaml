@@ -6,4 +6,4 @@ waterway:
     [37.04, 69.94], [41.08, 69.47], [45.04, 68.53], [48.86, 67.14], [52.5, 65.31], [139.1, 15.31],
   ]
   width_m: 12
-limits: {cross_track_rms_m: 0.8, min_distance_m: 85}
+limits: {cross_track_rms_m: 0.8, min_distance_m: 85, min_bound_held: 0.99, unadvised_s: 1.1}

@@ -10,4 +10,4 @@ settings: {berth_from_s: 18, berth: port}
 make_fast_after_s: 2
 duration_s: 70
 measure_from_s: 70
-limits: {contacts: null, min_berthed: 0.98, alarms: 0}
+limits: {contacts: null, min_berthed: 0.98, alarms: 0, min_bound_held: 0.99, unadvised_s: 1.1}

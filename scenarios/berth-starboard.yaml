@@ -16,4 +16,4 @@ vary:
 settings: {mode: berth, berth: starboard}
 make_fast_after_s: 2
 measure_from_s: 60
-limits: {contacts: null, min_berthed: 0.98, close_p95_m: 0.25, min_bound_held: 0.99}
+limits: {contacts: null, min_berthed: 0.98, close_p95_m: 0.25, min_bound_held: 0.99, unadvised_s: 1.1}

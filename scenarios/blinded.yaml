@@ -6,4 +6,4 @@ waterway:
 faults:
   - {sensor: camera, kind: covered, at_s: 6}
 duration_s: 14
-limits: {blind_after_s: 1, final_speed_mps: 0.1, min_clearance_m: 1.0, min_bound_held: 0.99}
+limits: {blind_after_s: 1, final_speed_mps: 0.1, min_clearance_m: 1.0, min_bound_held: 0.99, unadvised_s: 1.1}

@@ -11,4 +11,4 @@ faults:
   - {sensor: camera, kind: frozen, at_s: 23, for_s: 1.5}
 duration_s: 27
 measure_from_s: 30
-limits: {blind_after_s: 1, recovery_s: 1, min_bound_held: 0.99, min_distance_m: 20}
+limits: {blind_after_s: 1, recovery_s: 1, min_bound_held: 0.99, min_distance_m: 20, unadvised_s: 1.1}

@@ -4,4 +4,10 @@ waterway:
   width_m: 14
 start: {offset_m: -1.5}
 current_mps: [0.3, 0.0]
-limits: {bearing_rms_deg: 1.0, course_rms_deg: 1.5, cross_track_rms_m: 0.3, min_distance_m: 85}
+limits:
+  bearing_rms_deg: 1.0
+  course_rms_deg: 1.5
+  cross_track_rms_m: 0.3
+  min_distance_m: 85
+  min_bound_held: 0.99
+  unadvised_s: 1.1

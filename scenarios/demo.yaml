@@ -15,4 +15,4 @@ make_fast_after_s: 2
 duration_s: 70
 # The boat leaves the lane on purpose, so `evaluate` judges only the berthing.
 measure_from_s: 70
-limits: {contacts: null, min_berthed: 0.98, alarms: 0}
+limits: {contacts: null, min_berthed: 0.98, alarms: 0, min_bound_held: 0.99, unadvised_s: 1.1}

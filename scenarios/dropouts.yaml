@@ -11,4 +11,4 @@ faults:
   - {sensor: gnss, at_s: 15, for_s: 15}
   - {sensor: camera, at_s: 35, for_s: 0.8}
   - {sensor: imu, at_s: 45, for_s: 5}
-limits: {cross_track_rms_m: 0.8, min_distance_m: 75}
+limits: {cross_track_rms_m: 0.8, min_distance_m: 75, min_bound_held: 0.99, unadvised_s: 1.1}

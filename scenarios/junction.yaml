@@ -7,4 +7,4 @@ waterway:
     - {at_m: 75, side: port}
     - {at_m: 75, side: starboard}
 start: {offset_m: 1.0}
-limits: {cross_track_rms_m: 0.5, min_distance_m: 85}
+limits: {cross_track_rms_m: 0.5, min_distance_m: 85, min_bound_held: 0.99, unadvised_s: 1.1}

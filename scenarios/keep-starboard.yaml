@@ -7,4 +7,4 @@ waterway:
   ]
   width_m: 20
 settings: {lane: starboard}
-limits: {cross_track_rms_m: 0.8, min_distance_m: 85}
+limits: {cross_track_rms_m: 0.8, min_distance_m: 85, min_bound_held: 0.99, unadvised_s: 1.1}

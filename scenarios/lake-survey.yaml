@@ -12,4 +12,4 @@ orders:
 settings: {mode: monitor}
 duration_s: 125
 measure_from_s: 200
-limits: {alarms: 0}
+limits: {alarms: 0, min_bound_held: 0.99}

@@ -10,4 +10,4 @@ vessel: launch
 speed_mps: 2.0
 start: {offset_m: 2.0}
 wind: {speed_mps: 4, from_deg: 270, gust_mps: 1.5}
-limits: {cross_track_rms_m: 0.8, min_distance_m: 110}
+limits: {cross_track_rms_m: 0.8, min_distance_m: 110, min_bound_held: 0.99, unadvised_s: 1.1}

@@ -6,4 +6,4 @@ vessel: blueboat
 speed_mps: 1.0
 rig: low
 start: {offset_m: 1.0, heading_error_deg: -10}
-limits: {min_distance_m: 45}
+limits: {min_distance_m: 45, min_bound_held: 0.99, unadvised_s: 1.1}

@@ -8,4 +8,4 @@ obstacles:
   - {kind: post, at_m: 50, offset_m: 5.0}
   - {kind: post, at_m: 65, offset_m: -0.4, diameter_m: 0.4}
   - {kind: buoy, at_m: 85, offset_m: 3.0}
-limits: {min_clearance_m: 0.3, min_distance_m: 75}
+limits: {min_clearance_m: 0.3, min_distance_m: 75, min_bound_held: 0.99, unadvised_s: 1.1}

@@ -8,4 +8,4 @@ vary:
   start.offset_m: [-2, 2]
   start.heading_error_deg: [-10, 10]
 duration_s: 18
-limits: {range_median_percent: 3, range_p95_percent: 10, min_bound_held: 0.99, bound_gap: 1}
+limits: {range_median_percent: 3, range_p95_percent: 10, min_bound_held: 0.99, bound_gap: 1, unadvised_s: 1.1}

@@ -9,4 +9,4 @@ waterway:
   width_m: 16
 vessel: blueboat
 current_mps: [0.15, -0.1]
-limits: {cross_track_rms_m: 0.8, min_distance_m: 75}
+limits: {cross_track_rms_m: 0.8, min_distance_m: 75, min_bound_held: 0.99, unadvised_s: 1.1}

@@ -10,4 +10,4 @@ faults:
   - {sensor: gnss, kind: dropped, at_s: 28, for_s: 4}
   - {sensor: imu, kind: dropped, at_s: 34, for_s: 4}
 duration_s: 42
-limits: {min_bound_held: 0.99, min_distance_m: 50, cross_track_rms_m: 0.5}
+limits: {min_bound_held: 0.99, min_distance_m: 50, cross_track_rms_m: 0.5, unadvised_s: 1.1}

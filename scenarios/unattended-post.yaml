@@ -11,4 +11,4 @@ vary:
   speed_mps: [1.0, 2.0]
 settings: {mode: monitor}
 measure_from_s: 60
-limits: {contacts: null, unwarned: 0}
+limits: {contacts: null, unwarned: 0, min_bound_held: 0.99}

@@ -9,4 +9,4 @@ waterway:
 start: {offset_m: -22}
 settings: {lane: "port:6"}
 current_mps: [0.0, -0.3]
-limits: {cross_track_rms_m: 0.8, min_distance_m: 60}
+limits: {cross_track_rms_m: 0.8, min_distance_m: 60, min_bound_held: 0.99, unadvised_s: 1.1}

@@ -52,7 +52,7 @@ def _candidates(voyage: Voyage, looks: int, networks: Networks, show: Show) -> I
         next_s = t_s + spacing_s
         show(t_s, voyage.duration_s)
         # The network doubts a black or washed-out frame most of all, and nobody could label it.
-        if HealthMonitor()(picture, t_s).fault not in ("black", "washed_out", "noisy"):
+        if HealthMonitor().check(picture, t_s).fault not in ("black", "washed_out", "noisy"):
             thumbnail = cv2.resize(picture, _THUMBNAIL, interpolation=cv2.INTER_AREA).astype(np.float32).ravel()
             yield _Candidate(index, _doubt(picture, networks), thumbnail)
 

@@ -1,11 +1,9 @@
 """How fast, and in how much memory, frames become advice on this machine."""
 
-import inspect
 import platform
 import subprocess
 import sys
 import time
-from collections import defaultdict
 from collections.abc import Callable
 from contextlib import closing
 from itertools import islice
@@ -53,17 +51,25 @@ def _repeated(function: Callable[[], Any], runs: int = 20) -> Timing:
 
 
 def time_step(assistant: Assistant, voyage: Voyage, frames: int) -> dict[str, Timing]:
-    """Each of the step's stages, and then the whole `step`."""
-    seconds: dict[str, list[float]] = defaultdict(list)
-    for name, _ in inspect.getmembers(Assistant, inspect.isfunction):
-        if not name.startswith("_"):
-            setattr(assistant, name, _timed(getattr(assistant, name), seconds[name]))
+    """Each of the step's stages, and then the whole `step`. `see` includes `perceive`."""
+    stages = {
+        "see": (assistant.vision, "see"),
+        "perceive": (assistant, "perception"),
+        "estimate": (assistant.estimator, "update"),
+        "find_shore": (assistant.scanner, "scan"),
+        "update_world": (assistant.world_model, "update"),
+        "plan": (assistant.planner, "plan"),
+        "assess_risk": (assistant.monitor, "assess"),
+        "advise": (assistant.governor, "decide"),
+        "step": (assistant, "step"),
+    }
+    seconds: dict[str, list[float]] = {name: [] for name in stages}
+    for name, (owner, method) in stages.items():
+        setattr(owner, method, _timed(getattr(owner, method), seconds[name]))
     with closing(iter(voyage)) as moments:
         for moment in islice(moments, frames):
             assistant.step(moment.frame, moment.telemetry)
-    return {name: _timing(seconds[name]) for name in vars(Assistant) if seconds.get(name) and name != "step"} | {
-        "step": _timing(seconds["step"])
-    }
+    return {name: _timing(times) for name, times in seconds.items() if times}
 
 
 def time_replay(voyage: Voyage, out: Path, camera: Camera, settings: Settings, frames: int, **options: Any) -> float:

@@ -86,8 +86,10 @@ class SensorGate:
         """The sensors that once spoke, and are now silent or frozen."""
         return [name for name, reading in self._readings.items() if reading.stale]
 
-    def __call__(self, t_s: float, given: Telemetry) -> Telemetry:
-        """The telemetry, with what cannot be believed as unknown."""
+    def __call__(self, t_s: float, telemetry: Telemetry | None) -> Telemetry:
+        """The telemetry in plain floats, with NaN and whatever else cannot be believed as unknown."""
+        values = (getattr(telemetry, name, None) for name in Telemetry.__match_args__)
+        given = Telemetry(*(float(each) if each is not None and math.isfinite(each) else None for each in values))
         dt_s, self._t_s = min(t_s - self._t_s, STALE_AFTER_S), t_s
         position, speed, heading, rate = self._readings.values()
         place = velocity = bow = None

@@ -10,6 +10,7 @@ from navassist.estimation.fixes import FixFollower
 from navassist.frame import Telemetry
 from navassist.geometry.pose import Pose
 from navassist.settings import Settings
+from navassist.vessel import Vessel
 
 # The gyro is smooth but drifts, and the compass is noisy but does not: the heading follows the compass this slowly.
 COMPASS_LAG_S = 1.5
@@ -41,16 +42,18 @@ class Motion:
     turn_measured: bool
     """If not, the turn is taken to go on for a moment, and then as zero."""
     speed_measured: bool
-    """Or stated. If not, the boat is taken to make the advised speed."""
+    """Or stated. If not, the boat is taken to make its cruising speed."""
     sway_measured: bool
     """If not, the sideways velocity is the last that was measured, or zero."""
     reckoned: bool
     """Whether the motion is known well enough to remember things by."""
     drift_m: float
-    turn_doubt_rad: float
+    turn_sigma_rad: float
     """What this step adds to the deviations of the place and the heading."""
     pose: Pose
     """It stands still while nothing is remembered."""
+    exposure: Pose
+    """The hull as it was when the latest picture was taken, in its frame as it is now."""
 
     @property
     def back(self) -> complex:
@@ -65,9 +68,10 @@ class Motion:
 class Odometry:
     """Turns each frame's telemetry into the motion since the last."""
 
-    def __init__(self, latency_s: float = 0.0, pivot_m: float = 0.0, settings: Settings | None = None) -> None:
-        self._latency_s, self._pivot_m, self._settings = latency_s, pivot_m, settings or Settings()
-        self._recent: deque[tuple[float, Motion]] = deque()
+    def __init__(self, vessel: Vessel, latency_s: float = 0.0, settings: Settings | None = None) -> None:
+        self._latency_s, self._pivot_m, self._settings = latency_s, vessel.pivot_m, settings or Settings()
+        self._cruise_mps = self._settings.cruise_speed_mps or vessel.cruise_speed_mps
+        self._recent: deque[tuple[float, float, complex, float]] = deque()
         self._follower = FixFollower()
         self._pose = Pose()
         self._t_s: float | None = None
@@ -78,7 +82,7 @@ class Odometry:
         self._fixes = 0
         self._speed_at_s = self._sway_at_s = self._turn_at_s = -math.inf
 
-    def update(self, t_s: float, telemetry: Telemetry, assumed_speed_mps: float) -> Motion:
+    def update(self, t_s: float, telemetry: Telemetry) -> Motion:
         if self._t_s is None and telemetry.heading_deg is not None:
             self._pose = Pose(0j, cmath.rect(1.0, math.radians(telemetry.heading_deg)))
         dt_s = 0.0 if self._t_s is None else max(t_s - self._t_s, 0.0)
@@ -93,7 +97,7 @@ class Odometry:
         fixed_mps, pull_m = self._follower.update(t_s, dt_s, telemetry, bow, by_gnss)
         if by_gnss is None and fixed_mps is not None:
             logged_mps, self._speed_at_s, self._sway_at_s = fixed_mps, t_s, t_s
-        velocity_mps = self._smooth(t_s, dt_s, logged_mps, skid_mps, assumed_speed_mps)
+        velocity_mps = self._smooth(t_s, dt_s, logged_mps, skid_mps)
         shift_m = velocity_mps * dt_s * cmath.rect(1.0, turn_rad / 2) + pull_m
 
         speed_measured, coasted_s = t_s - self._speed_at_s <= VELOCITY_KEEPS_S, t_s - self._sway_at_s
@@ -104,7 +108,7 @@ class Odometry:
         drift_mps = self._settings.drift_mps * (1 if self._follower.holds else 2)
         drift_mps += min(_COASTING_MPS2 * coasted_s, _SET_MPS) + _FIXES_ALONE_MPS * (by_gnss is None)
         askew_rad = max(math.radians(self._settings.heading_noise_deg), _BIAS_PER_JITTER * self._jitter_rad)
-        motion = Motion(
+        return Motion(
             dt_s=dt_s,
             turn_rad=turn_rad,
             shift_m=shift_m,
@@ -116,24 +120,21 @@ class Odometry:
             sway_measured=coasted_s <= VELOCITY_KEEPS_S,
             reckoned=reckoned,
             drift_m=math.hypot(drift_mps * dt_s, askew_rad * abs(shift_m)) if reckoned else math.inf,
-            turn_doubt_rad=0.0 if turn_measured else _UNKNOWN_TURN_RAD_S * dt_s,
+            turn_sigma_rad=0.0 if turn_measured else _UNKNOWN_TURN_RAD_S * dt_s,
             pose=self._pose,
+            exposure=self._exposure(t_s, dt_s, shift_m, turn_rad),
         )
-        self._recent.append((t_s, motion))
-        while self._recent and self._recent[0][0] <= t_s - self._latency_s:
-            self._recent.popleft()
-        return motion
 
-    @property
-    def exposure(self) -> tuple[complex, complex]:
-        """Where the hull was and how it pointed when the latest picture was taken, in its frame as it is now."""
-        place_m, turn_rad = 0j, 0.0
-        for t_s, motion in self._recent:
-            since_s = t_s - (self._recent[-1][0] - self._latency_s)
-            share = 1.0 if since_s >= motion.dt_s else since_s / motion.dt_s
-            place_m = (place_m - motion.shift_m * share) * cmath.rect(1.0, -motion.turn_rad * share)
-            turn_rad += motion.turn_rad * share
-        return place_m, cmath.rect(1.0, -turn_rad)
+    def _exposure(self, now_s: float, dt_s: float, shift_m: complex, turn_rad: float) -> Pose:
+        taken_s, place_m, bow = now_s - self._latency_s, 0j, 1 + 0j
+        self._recent.append((now_s, dt_s, shift_m, turn_rad))
+        while self._recent and self._recent[0][0] <= taken_s:
+            self._recent.popleft()
+        for t_s, dt_s, shift_m, turn_rad in self._recent:
+            share = 1.0 if t_s - taken_s >= dt_s else (t_s - taken_s) / dt_s
+            back = cmath.rect(1.0, -turn_rad * share)
+            place_m, bow = (place_m - shift_m * share) * back, bow * back
+        return Pose(place_m, bow)
 
     def _turn_rad(self, t_s: float, dt_s: float, telemetry: Telemetry) -> float:
         gyro = None if telemetry.yaw_rate_dps is None else math.radians(telemetry.yaw_rate_dps)
@@ -176,13 +177,11 @@ class Odometry:
         self._sway_at_s = t_s
         return cmath.rect(speed_mps, math.radians(telemetry.course_deg or 0.0)) / bow
 
-    def _smooth(
-        self, t_s: float, dt_s: float, logged_mps: complex | None, skid_mps: complex, assumed_mps: float
-    ) -> complex:
+    def _smooth(self, t_s: float, dt_s: float, logged_mps: complex | None, skid_mps: complex) -> complex:
         """Updates the pivot's two velocities, and gives the centre's for this step."""
         if logged_mps is None:
             if t_s - self._speed_at_s > VELOCITY_KEEPS_S:
-                self._velocity_mps = self._present_mps = complex(assumed_mps, self._velocity_mps.imag)
+                self._velocity_mps = self._present_mps = complex(self._cruise_mps, self._velocity_mps.imag)
                 self._fixes = 0
             return complex(self._present_mps.real, self._velocity_mps.imag) + skid_mps
         self._fixes += 1

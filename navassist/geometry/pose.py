@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from navassist.common.arrays import Array, Place
+from navassist.common.arrays import Array, Place, Places
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +30,6 @@ class Attitude:
     pitch_sigma_rad: float
     roll_sigma_rad: float
 
-    def dip_sigma(self, bearing_rad: float | Array) -> Array:
-        """What that doubt does to the dip of something at a bearing."""
-        return np.hypot(self.pitch_sigma_rad * np.cos(bearing_rad), self.roll_sigma_rad * np.sin(bearing_rad))
+    def dip_sigma(self, rays: complex | Places) -> Array:
+        """What those deviations do to the dip along level directions of unit length."""
+        return np.hypot(self.pitch_sigma_rad * rays.real, self.roll_sigma_rad * rays.imag)

@@ -28,6 +28,8 @@ class Course:
     steer_rad: float
     free_m: float
     """From the bow to the first shore on the track that this leads along."""
+    offset_m: float | None = None
+    """What is steered for, to starboard of the centreline: the lane, or a track past something in it."""
 
 
 class LaneKeeper:
@@ -37,8 +39,7 @@ class LaneKeeper:
         self._vessel, self._settings, self._cruise_mps = vessel, settings, cruise_mps
         # A slow helm needs a long look ahead to be stable.
         self._lookahead_m = max(cruise_mps * max(settings.lookahead_s, 3.5 * vessel.turn_lag_s), 3.0)
-        self.offset_m: float | None = None
-        """What is steered for, to starboard of the centreline: the lane, or a track past something in it."""
+        self._offset_m: float | None = None
 
     def along(
         self, reach: Reach, banks_seen: tuple[bool, bool], velocity_mps: complex, shore_m: Places, certainty: Array
@@ -58,8 +59,10 @@ class LaneKeeper:
         shore_along_m -= here_m
         room_m = max(half_width_m - passage.half_width_m - passage.margin_m / 2, 0.0)
         lane_m = within(self._lane_m(half_width_m, banks_seen), room_m)
-        last_m = lane_m if self.offset_m is None else within(self.offset_m, room_m)
-        self.offset_m = offset_m = passage.choose(lane_m, last_m, room_m, shore_along_m, shore_across_m, certainty)
+        last_m = lane_m if self._offset_m is None else within(self._offset_m, room_m)
+        self._offset_m = offset_m = passage.choose(
+            lane_m, last_m, room_m, shore_along_m, shore_across_m, abs(certainty)
+        )
 
         # A distant bank gives the lane less exactly, so the last of the way is closed more gently, and the direction is
         # taken over a longer stretch.
@@ -78,12 +81,13 @@ class LaneKeeper:
         # A boat that may only brush the bank is better steered off it than stopped, which would cost it its steerage.
         on_bank = np.abs(shore_across_m) > half_width_m - _BANK_M
         shore_across_m += on_bank * np.copysign(passage.half_width_m - vessel.half_beam_m, shore_across_m)
-        return Course(tangent_rad + approach_rad - crab_rad, passage.free_m(offset_m, shore_along_m, shore_across_m))
+        free_m = passage.free_m(offset_m, shore_along_m[certainty > 0], shore_across_m[certainty > 0])
+        return Course(tangent_rad + approach_rad - crab_rad, free_m, offset_m)
 
-    def straight(self, steer_rad: float, shore_m: Places) -> Course:
+    def straight(self, steer_rad: float, shore_m: Places, certainty: Array) -> Course:
         """A straight run on a bearing, where there is no lane to hold."""
-        self.offset_m = None
-        local_m = shore_m * cmath.rect(1.0, -steer_rad)
+        self._offset_m = None
+        local_m = shore_m[certainty > 0] * cmath.rect(1.0, -steer_rad)
         return Course(steer_rad, self._passage(0.0, 0.0, 0j).free_m(0.0, local_m.real, local_m.imag))
 
     def _passage(self, across_m: float, slope: float, velocity_mps: complex) -> Passage:

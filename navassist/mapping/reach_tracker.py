@@ -1,7 +1,7 @@
 """Finding the waterway round the boat, keeping hold of it, and knowing when it is lost."""
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -25,48 +25,69 @@ _TILT_MEMORY_S = 1.0
 _MAX_TILT_SIGMA_RAD = math.radians(1.2)
 
 
+@dataclass(frozen=True, slots=True)
+class TrackedReach:
+    """The waterway at one frame."""
+
+    shape: Reach
+    banks_seen: tuple[bool, bool]
+    """Whether the port and the starboard bank have been seen since it was found."""
+    slip_mps: float
+    """The sideways velocity that the banks show and odometry does not."""
+    bearing_rad: float | None
+    """Where it leads, by the vanishing point and the banks together. None without the point."""
+
+
 class ReachTracker:
     """Follows one waterway. `set_noise_mps` is how much a set that nothing measures may change in a second."""
 
     def __init__(self, set_noise_mps: float) -> None:
         self._set_noise_mps = set_noise_mps
-        self.filter: ReachFilter | None = None
+        self._filter: ReachFilter | None = None
         """None until a bank is found, and again once the banks are lost."""
-        self.banks_seen = (False, False)
-        """Whether the port and the starboard bank have been seen since then."""
-        self._doubt = 0.0
+        self._banks_seen = (False, False)
+        self._lost_share = 0.0
         self._contradicted = False
         self._retry_in_s = 0.0
         self._tilt_variance = 0.0
 
     def move(self, motion: Motion) -> None:
         self._retry_in_s -= motion.dt_s
-        if self.filter is None:
+        if self._filter is None:
             return
-        self.filter.predict(motion, self._slip_noise_mps(motion))
+        self._filter.predict(motion, self._slip_noise_mps(motion))
         remembered = motion.reckoned and not self._contradicted
-        self._doubt += abs(motion.shift_m) / UNSEEN_M if remembered else motion.dt_s / LOST_AFTER_S
-        if self._doubt > 1 or not _holds_the_boat(self.filter.reach):
-            self.filter = None
+        self._lost_share += abs(motion.shift_m) / UNSEEN_M if remembered else motion.dt_s / LOST_AFTER_S
+        if self._lost_share > 1 or not _holds_the_boat(self._filter.reach):
+            self._filter = None
 
-    def look(self, scan: Scan, bearing_rad: float | None, motion: Motion, since_s: float) -> None:
+    def tracked(self, point_rad: float | None, camera_m: complex) -> TrackedReach | None:
+        if (found := self._filter) is None:
+            return None
+        bearing_rad = None if point_rad is None else found.joined_rad(point_rad, camera_m)
+        return TrackedReach(found.reach, self._banks_seen, found.slip_mps, bearing_rad)
+
+    def observe(self, scan: Scan, bearing_rad: float | None, motion: Motion, since_s: float) -> None:
         """Takes in a frame's shore and its point, `since_s` after the last."""
-        if self.filter is not None:
-            self._judge(self._correct(self.filter, scan, bearing_rad, since_s))
-        if self.filter is None and self._retry_in_s <= 0:
+        # A wall across most of the picture would be fitted as a hairpin bend.
+        if bearing_rad is None and _faces_wall(scan, 0.45):
+            return
+        if self._filter is not None:
+            self._judge(self._correct(self._filter, scan, bearing_rad, since_s))
+        if self._filter is None and self._retry_in_s <= 0:
             self._find(scan, bearing_rad, 10 * self._slip_noise_mps(motion))
 
     def banks_m(self, place_m: complex) -> tuple[float | None, float | None]:
         """From a place to the port and the starboard bank, for each that has been seen."""
-        if self.filter is None:
+        if self._filter is None:
             return None, None
-        reach = self.filter.reach
+        reach = self._filter.reach
         along_m, across_m = reach.locate_one(place_m)
         half_width_m = float(reach.half_width_m.take(round(along_m), mode="clip"))
         port_m, starboard_m = half_width_m + across_m, half_width_m - across_m
         return (
-            port_m if self.banks_seen[0] and port_m > 0 else None,
-            starboard_m if self.banks_seen[1] and starboard_m > 0 else None,
+            port_m if self._banks_seen[0] and port_m > 0 else None,
+            starboard_m if self._banks_seen[1] and starboard_m > 0 else None,
         )
 
     def _slip_noise_mps(self, motion: Motion) -> float:
@@ -92,23 +113,23 @@ class ReachTracker:
             rival = tracked.reopened(bearing_rad, scan.camera_m)
             rivalling = rival.correct(scan, bearing_rad, _FIRST_LOOK_S, passes=3)
             if rivalling.agreeing >= agreement.agreeing + (0 if astray else _MANY_RAYS * 2 / 3):
-                self.filter, agreement = rival, rivalling
+                self._filter, agreement = rival, rivalling
         return agreement
 
     def _judge(self, agreement: Agreement) -> None:
         self._contradicted = not _bears_out(agreement) and agreement.disagreeing >= _MANY_RAYS
         if _bears_out(agreement):
-            self._doubt = 0.0
-            self.banks_seen = self.banks_seen[0] or agreement.banks[0], self.banks_seen[1] or agreement.banks[1]
-        if self.filter and not _holds_the_boat(self.filter.reach):
-            self.filter = None
+            self._lost_share = 0.0
+            self._banks_seen = self._banks_seen[0] or agreement.banks[0], self._banks_seen[1] or agreement.banks[1]
+        if self._filter and not _holds_the_boat(self._filter.reach):
+            self._filter = None
 
     def _find(self, scan: Scan, bearing_rad: float | None, slip_sigma_mps: float) -> None:
         self._retry_in_s = RETRY_S
         ranges_m, points_m = scan.ranges_m, scan.points_m
         # Further off, the edge's noise is more than a sixth of the range.
         ranged = scan.dips > 6 * scan.edge_sigma_rad
-        if ranged.sum() < 4 or (bearing_rad is None and _faces_wall(scan)):
+        if ranged.sum() < 4 or (bearing_rad is None and _faces_wall(scan, 0.25)):
             return
         farthest_rad = float(np.angle(points_m[ranges_m >= 0.95 * ranges_m.max()]).mean())
         direction_rad = farthest_rad if bearing_rad is None else bearing_rad
@@ -121,7 +142,7 @@ class ReachTracker:
         found = ReachFilter(direction_rad, port_m, starboard_m, scan.tilt_sigma_rad, slip_sigma_mps)
         agreement = found.correct(self._as_steady_as_found(scan), bearing_rad, _FIRST_LOOK_S, passes=6)
         if _bears_out(agreement) and _holds_the_boat(found.reach):
-            self.filter, self.banks_seen = found, agreement.banks
+            self._filter, self._banks_seen = found, agreement.banks
             self._judge(agreement)
 
 
@@ -138,9 +159,9 @@ def _holds_the_boat(reach: Reach) -> bool:
     return abs(across_m) < reach.half_width_m[station] + 0.5 and reach.tangents[station].real > 0.35
 
 
-def _faces_wall(scan: Scan) -> bool:
+def _faces_wall(scan: Scan, half_width_rad: float) -> bool:
     """Whether the shore ahead lies across the bow, where a bank would run along it."""
-    ahead = np.abs(scan.rays.imag) < 0.25
+    ahead = np.abs(scan.bearings) < half_width_rad
     if ahead.sum() < 3:
         return False
     low, high = np.percentile(scan.dips[ahead] / scan.rays.real[ahead], [15, 85])

@@ -1,4 +1,4 @@
-"""One frame's shore, thinned to the fan of rays that guidance works with."""
+"""The third stage of the step: one picture as a fan of rays, much as a lidar would give it."""
 
 import math
 from dataclasses import dataclass, replace
@@ -6,45 +6,53 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from navassist.common.arrays import Array, Places
-from navassist.geometry.camera import Camera
-from navassist.geometry.pose import Attitude
-from navassist.perception.waterline import Waterline
+from navassist.common.arrays import Array, Mask, Places
+from navassist.estimation.ego import EgoState
+from navassist.mapping.shore import Shore
+from navassist.perception.view import View
+from navassist.settings import Settings
 
 RAYS = 80
 FARTHEST_M = 200.0
+SIGMAS = 2.4
+"""A lower bound lies this many deviations short of its estimate: 99 % of a normal error, and a little more."""
 
 
 @dataclass(frozen=True)
 class Scan:
     """Where the water meets the shore on each ray, from port to starboard, and what stands in front of that."""
 
+    shore: Shore
+    """All of the waterline, of which each ray has the nearest part in its sector, so that no post is lost."""
     rays: Places
     """Level directions of unit length, from the bow as it was when the picture was taken."""
     dips: Array
     """The camera's height over each range. Unlike the range, it has the same noise near and far."""
-    blocked: NDArray[np.bool_]
+    blocked: Mask
     """Where something nearer runs out of the bottom of the picture: a thing too near to range, or a reflection."""
-    height_m: float
+    islands: Places
+    """Land with water beyond it, as rays whose lengths are their dips."""
+    detections: Places
+    """The feet of the objects that perception reports, likewise."""
     near_m: float
     """Water nearer than this is below the picture."""
-    edge_sigma_rad: float
-    """The noise of each dip."""
     tilt_sigma_rad: float
     """The noise of the frame's pitch and roll, which all its rays share."""
-    dip_sigmas: Array
-    """The whole deviation of each dip."""
-    islands: Places
-    """The things with water beyond, each as a ray whose length is its dip."""
-    height_error: float = 0.0
-    """The deviation of the camera's height, as a share of it."""
-    axis: complex = 1 + 0j
+    axis: complex
     """The level direction of the lens."""
-    camera_m: complex = 0j
-    facing: complex = 1 + 0j
+    camera_m: complex
+    facing: complex
     """Where the camera was and how the bow pointed when the picture was taken, in the hull's frame as it is now."""
+
+    @property
+    def height_m(self) -> float:
+        return self.shore.height_m
+
+    @property
+    def edge_sigma_rad(self) -> float:
+        """The noise of each dip."""
+        return self.shore.edge_sigma_rad
 
     @cached_property
     def bearings(self) -> Array:
@@ -60,67 +68,79 @@ class Scan:
         return self.camera_m + self.facing * self.rays * self.ranges_m
 
     @cached_property
-    def unranged(self) -> NDArray[np.bool_]:
+    def unranged(self) -> Mask:
         """Where a ray is blocked by something that leaves no waterline in the picture at all."""
         return self.blocked & (self.ranges_m < 1.01 * self.near_m)
+
+    def least_ranges_m(self, rays: Places, dips: Array) -> Array:
+        """The lower bounds of some ranges. The error is one of dip, so they are finite even on the horizon."""
+        sigmas = np.hypot(self.shore.dip_sigmas(rays, dips), self.shore.camera.height_error * dips)
+        return self.height_m / (dips + SIGMAS * sigmas)
 
     def tilted(self, pitch_rad: float, roll_rad: float) -> Self:
         """The scan, had the camera been so much further down ahead and to starboard."""
         return replace(self, dips=self.dips + pitch_rad * self.rays.real + roll_rad * self.rays.imag)
 
 
-def scan_waterline(waterline: Waterline, camera: Camera, attitude: Attitude, edge_noise_px: float) -> Scan | None:
-    """The nearest shore in each narrow sector, so that no post is lost. None when no edge is in view."""
-    assert camera.height_m and camera.width and camera.height
+class Scanner:
+    """`camera_m` is the camera's place on the hull."""
+
+    def __init__(self, camera_m: complex, settings: Settings) -> None:
+        self._camera_m, self._settings = camera_m, settings
+
+    def scan(self, view: View, ego: EgoState) -> tuple[Shore | None, Scan | None]:
+        """Neither without a picture of water, a field of view, a height and a pitch. No scan if no edge is in view."""
+        if view.waterline is None or ego.attitude is None or view.camera.height_m is None:
+            return None, None
+        shore = Shore(view.waterline, view.camera, ego.attitude, self._settings)
+        return shore, _thinned(shore, view, ego, self._camera_m)
+
+
+def _thinned(shore: Shore, view: View, ego: EgoState, camera_m: complex) -> Scan | None:
+    camera, waterline = shore.camera, shore.waterline
+    assert camera.width and camera.height and view.percept
     right, bottom = camera.width - 1, camera.height - 1
     border = camera.bow_outline_px or ((right / 2, bottom), (right / 2, 0), (0, bottom / 2), (right, bottom / 2))
-    pixels = np.vstack([waterline.pixels, waterline.behind, border])
-    ahead, starboard, down = attitude.level_from_camera @ camera.rays(pixels).T
-    level = ahead + 1j * starboard
-    dips = down / np.abs(level)
-    count, edges = len(waterline.pixels), len(pixels) - len(border)
+    feet = [each.foot_px for each in view.percept.objects if each.foot_px]
+    other_rays, other_dips = shore.project(np.vstack([waterline.behind, [*feet, *border]]))
+    behind, afloat = slice(len(waterline.behind)), slice(len(waterline.behind), -len(border))
     # The nearest water in view is just past the own bow, or else at whichever border of the picture is lowest.
-    near_dip = float(np.fmax((np.fmin if camera.bow_outline_px else np.fmax).reduce(dips[edges:]), 0.05))
-    islands = level[:0]
-    if edges > count:
-        at = np.flatnonzero(waterline.islands)
-        islands = _nearest_islands(level[at], dips[at], at // math.ceil(count / RAYS))
-        level[at], dips[at] = level[count:edges], dips[count:edges]
+    near_dip = float(np.fmax((np.fmin if camera.bow_outline_px else np.fmax).reduce(other_dips[-len(border) :]), 0.05))
 
-    # What fills a column from top to bottom is at least as near as that.
-    unseen = np.zeros(count, bool)
-    gaps = np.flatnonzero(np.diff(waterline.columns) > 1)
-    unseen[gaps] = unseen[gaps + 1] = True
-    known = np.isfinite(dips[:count])
-    level, dips, unseen = level[:count][known], np.where(unseen, near_dip, dips[:count])[known], unseen[known]
-    if len(dips) < 3:
+    rays, dips, islands = shore.rays, shore.dips.copy(), shore.rays[:0]
+    sector = max(math.ceil(len(dips) / RAYS), 1)
+    if len(waterline.behind):
+        at = _nearest(np.where(waterline.islands, dips, -math.inf), sector)
+        at = at[waterline.islands[at] & (dips[at] > 0)]
+        islands, rays = rays[at] * dips[at], rays.copy()
+        rays[waterline.islands], dips[waterline.islands] = other_rays[behind], other_dips[behind]
+    # What fills a column from top to bottom is at least as near as the bottom of the picture.
+    blocked, gaps = waterline.blocked.copy(), np.flatnonzero(np.diff(waterline.columns) > 1)
+    blocked[gaps] = blocked[gaps + 1] = True
+    dips[gaps] = dips[gaps + 1] = near_dip
+
+    at = _nearest(np.where(np.isfinite(rays), dips, -math.inf), sector)
+    at = at[np.isfinite(rays[at])]
+    if len(at) < 3:
         return None
-    sector = math.ceil(len(dips) / RAYS)
-    sectors = np.append(dips, np.full(-len(dips) % sector, -np.inf)).reshape(-1, sector)
-    starts = sector * np.arange(len(sectors))
-    nearest = starts + sectors.argmax(axis=1)
-    order = np.argsort(np.angle(level[nearest]))
-    nearest = nearest[order]
-    rays, dips = level[nearest] / np.abs(level[nearest]), dips[nearest]
-    edge_sigma_rad = edge_noise_px * camera.width / 640 / camera.matrix[1, 1]
-    axis = complex(*attitude.level_from_camera[:2, 2])
+    at = at[np.angle(rays[at]).argsort()]
+    axis, exposure = complex(*shore.attitude.level_from_camera[:2, 2]), ego.motion.exposure
     return Scan(
-        rays=rays,
-        dips=dips,
-        height_m=camera.height_m,
-        near_m=camera.height_m / near_dip,
-        edge_sigma_rad=edge_sigma_rad,
-        tilt_sigma_rad=attitude.pitch_sigma_rad,
-        dip_sigmas=np.hypot(edge_sigma_rad, attitude.dip_sigma(np.angle(rays))) * (1 + dips * dips),
-        blocked=np.logical_or.reduceat(waterline.blocked[known] | unseen, starts)[order],
+        shore=shore,
+        rays=rays[at],
+        dips=dips[at],
+        blocked=np.logical_or.reduceat(blocked, np.arange(0, len(blocked), sector))[at // sector],
         islands=islands,
-        height_error=camera.height_error,
+        detections=(other_rays[afloat] * other_dips[afloat])[other_dips[afloat] > shore.height_m / FARTHEST_M],
+        near_m=shore.height_m / near_dip,
+        tilt_sigma_rad=shore.attitude.pitch_sigma_rad,
         axis=axis / abs(axis),
+        camera_m=exposure.to_map(camera_m),
+        facing=exposure.bow,
     )
 
 
-def _nearest_islands(level: Places, dips: Array, sectors: NDArray[np.intp]) -> Places:
-    order = np.lexsort((-dips, sectors))
-    nearest = order[np.diff(sectors[order], prepend=-1) > 0]
-    nearest = nearest[dips[nearest] > 0]
-    return level[nearest] / np.abs(level[nearest]) * dips[nearest]
+def _nearest(dips: Array, sector: int) -> np.ndarray:
+    """The index of the greatest dip in each run of `sector`."""
+    sectors = np.append(dips, np.full(-len(dips) % sector, -math.inf)).reshape(-1, sector)
+    return sector * np.arange(len(sectors)) + sectors.argmax(axis=1)

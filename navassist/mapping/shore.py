@@ -2,12 +2,13 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from navassist.common.arrays import Array
+from navassist.common.arrays import Array, Mask, Places
 from navassist.geometry.camera import Camera
 from navassist.geometry.curves import Curve, fit_curves
 from navassist.geometry.pose import Attitude
@@ -16,7 +17,7 @@ from navassist.settings import Settings
 
 # Shore that runs further off the bow than this is a wall across it, not a bank.
 MAX_BANK_ANGLE_RAD = math.radians(62)
-# A bank is not extended abeam from further away than this many times its distance.
+# A curve is not extended abeam from further away than this many times its distance.
 _MAX_EXTENSION = 12.0
 # Of two banks on one side, the one that runs on longer within this range is the bank; the other is a moored boat.
 _BANK_RANGE_M = 60.0
@@ -34,7 +35,7 @@ class Range:
 
 @dataclass(frozen=True, slots=True)
 class Bank:
-    """A line or arc along one side, described at its nearest point to the camera."""
+    """A line or arc of shore, described at its nearest point to the camera."""
 
     distance: Range
     direction_rad: float
@@ -43,23 +44,52 @@ class Bank:
     """Positive when it bends to starboard; 0 for a line."""
     points_m: Array
     """The seen points that it was fitted to."""
+    side: int
+    """Where its nearest point lies: -1 for port, 1 for starboard."""
 
 
-@dataclass(frozen=True, slots=True)
 class Shore:
-    """Points are metres ahead of the camera and to starboard of it, at the moment that the picture was taken."""
+    """A waterline, projected once. Points are metres ahead of the camera and to starboard of it, at the moment that the
+    picture was taken. The camera needs a size, a field of view and a height. Each property is worked out on first use.
+    """
 
-    points_m: Array
-    """N x 2, from port to starboard. Shore too near the horizon to have a range is left out."""
-    sigma_m: Array
-    """The deviation of each point's range."""
-    run: NDArray[np.intp]
-    """Rises at each break: points with the same number join up into one stretch of shore."""
-    port: Bank | None
-    starboard: Bank | None
-    ahead: Range | None
-    blocked_ahead: bool
-    """Something dead ahead runs out of the bottom of the frame, so it is nearer than can be measured."""
+    def __init__(self, waterline: Waterline, camera: Camera, attitude: Attitude, settings: Settings) -> None:
+        assert camera.height_m and camera.width
+        self.waterline, self.camera, self.attitude, self.height_m = waterline, camera, attitude, camera.height_m
+        self._max_error, focal_px = settings.max_range_error, camera.matrix[1, 1]
+        self._row_rad, self._pixel_rad = waterline.step_px / focal_px, camera.width / 640 / focal_px
+        self.edge_sigma_rad = settings.edge_noise_px * self._pixel_rad
+        self.rays, self.dips = self.project(waterline.pixels)
+        self.bearings: Array = np.angle(self.rays)
+
+    def project(self, pixels: Array) -> tuple[Places, Array]:
+        """Each pixel's level direction, of unit length, and its dip: the tangent of its angle below the horizon."""
+        ahead, starboard, down = self.attitude.level_from_camera @ self.camera.rays(pixels).T
+        level = ahead + 1j * starboard
+        inverse = 1 / np.abs(level)
+        return level * inverse, down * inverse
+
+    def dip_sigmas(self, rays: Places, dips: Array) -> Array:
+        """For the errors of the edge, the pitch and the roll."""
+        return np.hypot(self.edge_sigma_rad, self.attitude.dip_sigma(rays)) * (1 + dips * dips)
+
+    @cached_property
+    def points_m(self) -> Array:
+        """N x 2, from port to starboard. Shore too near the horizon to have a range is left out."""
+        return self._points_m(self._ranged)
+
+    @cached_property
+    def sigma_m(self) -> Array:
+        """The deviation of each point's range."""
+        rays, dips = self.rays[self._ranged], self.dips[self._ranged]
+        return self.height_m / dips * np.hypot(self.dip_sigmas(rays, dips) / dips, self.camera.height_error)
+
+    @cached_property
+    def run(self) -> NDArray[np.intp]:
+        """Rises at each break: points with the same number join up into one stretch of shore."""
+        columns, log_dips = self.waterline.columns[self._ranged], np.log(self.dips[self._ranged])
+        breaks = (np.diff(columns) > 1) | (np.abs(np.diff(log_dips)) > math.log(_RUN_BREAK))
+        return np.append(0, breaks.cumsum())[: len(columns)]
 
     @property
     def geometry(self) -> shapely.MultiLineString:
@@ -67,73 +97,67 @@ class Shore:
         runs = np.split(self.points_m, np.flatnonzero(np.diff(self.run)) + 1)
         return shapely.MultiLineString([run if len(run) > 1 else run[[0, 0]] for run in runs if len(run)])
 
+    @cached_property
+    def stretches(self) -> list[Bank]:
+        """The few lines and arcs that explain most of the shore, and can be extended to their nearest points."""
+        curves = fit_curves(self.bearings, self.dips, max(self._row_rad, self._pixel_rad), self.height_m)
+        return [stretch for curve in curves if (stretch := self._stretch(curve))]
 
-def measure_shore(waterline: Waterline, camera: Camera, attitude: Attitude, settings: Settings) -> Shore | None:
-    """Projects a waterline onto the water. None while the field of view or height is unknown."""
-    if camera.height_m is None or camera.width is None or not camera.has_field_of_view:
-        return None
-    height_m, focal_px = camera.height_m, camera.matrix[1, 1]
-    pixel_rad = max(waterline.step_px, camera.width / 640) / focal_px
-    rays = camera.rays(waterline.pixels)
+    @property
+    def port(self) -> Bank | None:
+        return self.bank(-1)
 
-    bearing_rad, dip = _polar(rays, attitude)
-    curves = fit_curves(bearing_rad, dip, pixel_rad, height_m)
+    @property
+    def starboard(self) -> Bank | None:
+        return self.bank(1)
 
-    edge_rad = settings.edge_noise_px * camera.width / 640 / focal_px
-    dip_sigma = np.hypot(edge_rad, attitude.dip_sigma(bearing_rad)) * (1 + dip * dip)
-    ranged = dip * settings.max_range_error > dip_sigma
-    dip = np.where(dip > 1e-6, dip, np.nan)
-    range_m = height_m / dip
-    height_error = camera.height_error
-    sigma_m = range_m * np.hypot(dip_sigma / dip, height_error)
-    points_m = np.array([range_m * np.cos(bearing_rad), range_m * np.sin(bearing_rad)]).T
+    def bank(self, side: int) -> Bank | None:
+        def length(bank: Bank) -> float:
+            ranges_m = np.hypot(*bank.points_m.T)
+            return float(ranges_m @ (ranges_m < _BANK_RANGE_M)) / bank.distance.value_m
 
-    banks: dict[bool, tuple[float, Bank]] = {}
-    for curve in curves:
-        error = math.hypot(curve.distance_sigma / curve.distance, curve.distance * attitude.dip_sigma(curve.normal_rad))
-        distance_m, seen_m = curve.distance * height_m, range_m[curve.members]
-        side = math.copysign(1, curve.normal_rad)
-        direction_rad = curve.normal_rad - side * math.pi / 2
-        if abs(direction_rad) > MAX_BANK_ANGLE_RAD or error > settings.max_range_error:
-            continue
-        length = float(seen_m @ (seen_m < _BANK_RANGE_M)) / distance_m
-        if seen_m.min() < _MAX_EXTENSION * distance_m and length > banks.get(side > 0, (-1.0,))[0]:
-            distance = Range(distance_m, distance_m * math.hypot(error, height_error))
-            curvature_per_m = -side * curve.curvature / height_m
-            banks[side > 0] = length, Bank(distance, direction_rad, curvature_per_m, points_m[curve.members])
+        banks = [each for each in self.stretches if each.side == side and abs(each.direction_rad) <= MAX_BANK_ANGLE_RAD]
+        return max(banks, key=length, default=None)
 
-    ahead, blocked = None, False
-    if (index := _dead_ahead(bearing_rad, waterline.columns)) is not None:
-        blocked = bool(waterline.blocked[index])
-        if ranged[index] and not blocked:
-            ahead_dip = _dip_ahead(index, dip[index], curves, waterline.step_px / focal_px)
-            ahead = Range(height_m / ahead_dip, float(sigma_m[index]))
+    @property
+    def blocked_ahead(self) -> bool:
+        """Something dead ahead runs out of the bottom of the frame, so it is nearer than can be measured."""
+        return self._on_bow is not None and bool(self.waterline.blocked[self._on_bow])
 
-    kept_m, breaks = range_m[ranged], np.zeros(np.count_nonzero(ranged), bool)
-    breaks[1:] = (np.diff(waterline.columns[ranged]) > 1) | (np.abs(np.diff(np.log(kept_m))) > math.log(_RUN_BREAK))
-    port, starboard = (banks[side][1] if side in banks else None for side in (False, True))
-    return Shore(points_m[ranged], sigma_m[ranged], breaks.cumsum(), port, starboard, ahead, blocked)
+    @cached_property
+    def ahead(self) -> Range | None:
+        if (index := self._on_bow) is None or self.blocked_ahead:
+            return None
+        # Neighbours to both sides know the edge better than one column does, but only within a row.
+        around = self.dips[max(index - 6, 0) : index + 7]
+        middles = (around + around[::-1]) / 2
+        agreeing = middles[np.abs(middles - self.dips[index]) < self._row_rad]
+        dip = float(agreeing.mean() if len(agreeing) else self.dips[index])
+        sigma = math.hypot(self.edge_sigma_rad, self.attitude.pitch_sigma_rad) * (1 + dip * dip)
+        if not dip * self._max_error > sigma:
+            return None
+        return Range(self.height_m / dip, self.height_m / dip * math.hypot(sigma / dip, self.camera.height_error))
 
+    @cached_property
+    def _on_bow(self) -> int | None:
+        """The point at which the waterline crosses the bow's line."""
+        before, after, columns = self.bearings[:-1], self.bearings[1:], self.waterline.columns
+        crossings = np.flatnonzero((before <= 0) & (after > 0) & (columns[1:] - columns[:-1] == 1))
+        return int(crossings[0] + (after[crossings[0]] < -before[crossings[0]])) if len(crossings) else None
 
-def _polar(rays: Array, attitude: Attitude) -> tuple[Array, Array]:
-    """Each camera ray's bearing, and its dip: the tangent of its angle below the horizon."""
-    ahead, starboard, down = attitude.level_from_camera @ rays.T
-    return np.arctan2(starboard, ahead), down / np.hypot(ahead, starboard)
+    @cached_property
+    def _ranged(self) -> Mask:
+        return self.dips * self._max_error > self.dip_sigmas(self.rays, self.dips)
 
+    def _points_m(self, which: np.ndarray) -> Array:
+        return (self.rays[which] * (self.height_m / self.dips[which])).view(np.float64).reshape(-1, 2)
 
-def _dead_ahead(bearing_rad: Array, columns: NDArray[np.intp]) -> int | None:
-    """The point at which the waterline crosses the bow's line."""
-    before, after = bearing_rad[:-1], bearing_rad[1:]
-    crossings = np.flatnonzero((before <= 0) & (after > 0) & (columns[1:] - columns[:-1] == 1))
-    if not len(crossings):
-        return None
-    return int(crossings[0] + (after[crossings[0]] < -before[crossings[0]]))
-
-
-def _dip_ahead(index: int, dip: float, curves: list[Curve], row_rad: float) -> float:
-    """The dip dead ahead. A curve through that point knows it better than one column does, but only within a row."""
-    for curve in curves:
-        a, _, c = curve.abc
-        if index in curve.members and a * a + 4 * c > 0:
-            return float(np.clip((a + math.sqrt(a * a + 4 * c)) / 2, max(dip - row_rad, dip / 2), dip + row_rad))
-    return float(dip)
+    def _stretch(self, curve: Curve) -> Bank | None:
+        tilt_rad = self.attitude.dip_sigma(complex(math.cos(curve.normal_rad), math.sin(curve.normal_rad)))
+        error = math.hypot(curve.distance_sigma / curve.distance, curve.distance * tilt_rad)
+        if error > self._max_error or _MAX_EXTENSION * curve.distance * self.dips[curve.members].max() <= 1:
+            return None
+        distance_m, side = curve.distance * self.height_m, 1 if curve.normal_rad >= 0 else -1
+        distance = Range(distance_m, distance_m * math.hypot(error, self.camera.height_error))
+        direction_rad, curvature_per_m = curve.normal_rad - side * math.pi / 2, -side * curve.curvature / self.height_m
+        return Bank(distance, direction_rad, curvature_per_m, self._points_m(curve.members), side)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from navassist.common.arrays import Array
-from navassist.mapping.points import SIGMAS
-from navassist.mapping.shore_memory import ShoreMemory
+from navassist.mapping.scan import SIGMAS
+from navassist.mapping.world import World
 
 SECTORS = 72
 SECTOR_RAD = math.tau / SECTORS
@@ -27,9 +27,12 @@ class Surroundings:
     """How far out the water has been seen, up to 24 m. Past that, a sector with no shore is unknown, not clear."""
 
 
-def survey(memory: ShoreMemory, hull_radius_m: float) -> Surroundings:
-    points = memory.points[memory.points.credited]
-    places_m = np.concatenate([points.places_m, points.places_m + points.doubts_m])
+UNKNOWN = Surroundings(np.full(SECTORS, math.inf), np.zeros(SECTORS))
+
+
+def survey(world: World) -> Surroundings:
+    points = world.points[world.points.credited]
+    places_m = np.concatenate([points.places_m, points.places_m + points.margins_m])
     ranges_m = np.abs(places_m)
     least_m = np.maximum(ranges_m - SIGMAS * np.tile(points.drifts_m, 2), 0.0)
     ways = SECTOR_WAYS[:, None]
@@ -37,7 +40,7 @@ def survey(memory: ShoreMemory, hull_radius_m: float) -> Surroundings:
     shore_m = np.where(within, least_m, math.inf).min(axis=1, initial=math.inf)
 
     # The water under and just round the hull is never in the picture.
-    out_m = hull_radius_m + 1 + _MARCH_M
-    seen = memory.water.is_free((ways * out_m).ravel()).reshape(SECTORS, -1)
+    out_m = world.hull.radius_m + 1 + _MARCH_M
+    seen = world.water.is_free(ways * out_m)
     steps = np.where(seen.all(axis=1), len(out_m), seen.argmin(axis=1))
     return Surroundings(shore_m, np.where(steps > 0, np.minimum(out_m[steps - 1], 24.0), 0.0))

@@ -4,9 +4,8 @@ import math
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-from navassist.common.arrays import Array, Places
+from navassist.common.arrays import Mask, Places
 from navassist.estimation.odometry import Motion
 from navassist.geometry.pose import Pose
 from navassist.mapping.scan import Scan
@@ -15,9 +14,9 @@ CELL_M = 0.25
 CELLS = 256
 MAX_DRIFT_M = 0.6
 """What was seen is forgotten when dead reckoning may have drifted this far since, as a standard deviation."""
-_RECENTRE_M = 8.0
 MAP_REACH_M = 20.0
 """The grid always holds this much water round a small hull."""
+_RECENTRE_M = 8.0
 # A shore accounts for this much behind it, so that the land beside a boat at a quay is not unseen water.
 _BEHIND_M, _BEHIND_SHARE = 2.0, 0.15
 _SUBCELL_BITS = 4
@@ -35,7 +34,7 @@ class WaterMap:
 
     def move(self, motion: Motion) -> None:
         self.pose = motion.pose
-        self._drift_m += min(motion.drift_m + 3 * motion.turn_doubt_rad, 2 * MAX_DRIFT_M)
+        self._drift_m += min(motion.drift_m + 3 * motion.turn_sigma_rad, 2 * MAX_DRIFT_M)
         if self._drift_m > 1e3:
             # Or the cells' single precision would run out, on a long voyage.
             for grid in (self._free, self._surveyed):
@@ -47,10 +46,10 @@ class WaterMap:
             self.corner_m += complex(rows, columns) * CELL_M
             self._free, self._surveyed = (_shifted(grid, rows, columns) for grid in (self._free, self._surveyed))
 
-    def add(self, scan: Scan, least_ranges_m: np.ndarray) -> None:
+    def add(self, scan: Scan) -> None:
         """Water is free up to the least that each ray's range may be. Where a ray is blocked, none is."""
         ranges_m = np.zeros((2, len(scan.rays) + 1))
-        ranges_m[0, 1:] = least_ranges_m
+        ranges_m[0, 1:] = scan.least_ranges_m(scan.rays, scan.height_m / scan.ranges_m)
         ranges_m[1, 1:] = scan.ranges_m * (1 + _BEHIND_SHARE) + _BEHIND_M
         ranges_m[:, 1:] *= ~scan.blocked
         eye = (self.pose.to_map(scan.camera_m) - self.corner_m) / CELL_M
@@ -59,28 +58,23 @@ class WaterMap:
         for grid, fan in zip((self._free, self._surveyed), corners, strict=True):
             cv2.fillPoly(grid, [fan], self._drift_m, shift=_SUBCELL_BITS)
 
-    def surveyed(self, places_m: Places) -> NDArray[np.bool_]:
+    def surveyed(self, places_m: Places) -> Mask:
         """Whether each place has been seen as water or as shore, recently enough."""
         return self._fresh(self._surveyed, places_m)
 
-    def surveyed_m(self, ways: Places, ranges_m: Array) -> float:
-        """The last of some rising ranges out to which every one of the ways has been seen. At least the first."""
-        seen = self.surveyed((ranges_m[:, None] * ways).ravel())
-        return math.inf if seen.all() else float(ranges_m[max(int(seen.argmin()) // len(ways) - 1, 0)])
-
-    def is_free(self, places_m: Places) -> NDArray[np.bool_]:
+    def is_free(self, places_m: Places) -> Mask:
         """Whether each place has been seen as water, recently enough."""
         return self._fresh(self._free, places_m)
 
     @property
-    def free(self) -> NDArray[np.bool_]:
+    def free(self) -> Mask:
         """The whole grid of water that is known to be free."""
         return self._free > self._drift_m - MAX_DRIFT_M
 
-    def _fresh(self, grid: np.ndarray, places_m: Places) -> NDArray[np.bool_]:
+    def _fresh(self, grid: np.ndarray, places_m: Places) -> Mask:
         start = (self.pose.place_m - self.corner_m) / CELL_M + (0.5 + 0.5j)
         cells = (places_m * (self.pose.bow / CELL_M) + start).view(np.float64).astype(np.intp)
-        rows, columns = cells[::2], cells[1::2]
+        rows, columns = cells[..., ::2], cells[..., 1::2]
         on_grid = (rows | columns) & -CELLS == 0
         return on_grid & (grid.take(rows * CELLS + columns, mode="clip") > self._drift_m - MAX_DRIFT_M)
 

@@ -9,7 +9,7 @@ import shapely
 from navassist.common.arrays import Array
 from navassist.estimation.odometry import Odometry
 from navassist.frame import Telemetry
-from navassist.mapping.points import SIGMAS
+from navassist.mapping.scan import SIGMAS
 from navassist.mapping.surroundings import SECTOR_RAD, SECTOR_WAYS, SECTORS
 from navassist.onboard.bulletin import Bulletin
 from navassist.onboard.watch import Report
@@ -69,9 +69,9 @@ class _CarriedShore:
         if self._odometry is None:
             known = np.isfinite(self._shore_m)
             self._places_m = (self._shore_m[known] * SECTOR_WAYS[known] * _ACROSS_A_SECTOR).ravel()
-            self._odometry = Odometry(pivot_m=self._vessel.pivot_m)
-            self._odometry.update(self.report.t_s, self.report.telemetry or Telemetry(), cruise_mps)
-        motion = self._odometry.update(now_s, telemetry_at(now_s), cruise_mps)
+            self._odometry = Odometry(self._vessel)
+            self._odometry.update(self.report.t_s, self.report.telemetry or Telemetry())
+        motion = self._odometry.update(now_s, telemetry_at(now_s))
         if motion.reckoned:
             self._places_m = motion.carry(self._places_m)
             self._doubt_m += SIGMAS * motion.drift_m

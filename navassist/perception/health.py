@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-Fault = Literal["no_picture", "black", "washed_out", "covered", "smeared", "noisy", "frozen"]
+Fault = Literal["no_picture", "black", "washed_out", "covered", "smeared", "noisy", "frozen", "bad_mounting"]
 Grey = NDArray[np.float32]
 
 # All of these are grey levels, of 255, or shares of the picture.
@@ -25,6 +25,8 @@ FROZEN_AFTER_S = 0.85
 _LEAST_REPEATS = 2
 # A fault that has lasted ends only after this long without it, so that a borderline picture does not flicker.
 _LASTED_S, _RECOVERY_S = 0.5, 0.25
+# A wall comes into view gradually, but covering a lens changes the picture by more than this on average.
+_SUDDEN = 12.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,17 +39,19 @@ class ImageHealth:
     repeated: bool = False
     """It is the last picture again, up to codec noise, so it shows the past."""
     featureless: bool = False
-    """A bare wall that fills the view would give this fault too."""
+    """A bare wall that fills the view would give this fault too, and as gradually."""
 
 
 class HealthMonitor:
-    """Call it with every frame, in order of time."""
+    """Call `check` with every frame, in order of time."""
 
     def __init__(self) -> None:
         self._repeats: _Repeats | None = None
         self._spell: tuple[Fault, float, float] | None = None
+        self._last: Grey | None = None
+        self._sudden = False
 
-    def __call__(self, image: NDArray[np.uint8] | None, t_s: float) -> ImageHealth:
+    def check(self, image: NDArray[np.uint8] | None, t_s: float) -> ImageHealth:
         if image is None:
             return ImageHealth("no_picture")
         # Pixels are picked before they are averaged, which keeps their noise and the edges' sharpness in sight.
@@ -68,7 +72,11 @@ class HealthMonitor:
         else:
             self._spell = None
         bare = fault in ("covered", "smeared", "frozen") or (fault == "black" and grey.mean() > _DARKEST_WALL)
-        featureless = bool(bare) and not (frozen and repeats.exact)
+        last, self._last = self._last, soft
+        self._sudden = bool(bare) and (
+            self._sudden or last is None or cv2.norm(soft, last, cv2.NORM_L1) > _SUDDEN * soft.size
+        )
+        featureless = bool(bare) and not self._sudden and not (frozen and repeats.exact)
         return ImageHealth(fault, grey, repeats.count > 0, featureless)
 
 

@@ -5,10 +5,9 @@ import math
 import cv2
 import numpy as np
 
-from navassist.geometry.camera import Camera
-from navassist.geometry.pose import Attitude
+from navassist.common.arrays import Array
 from navassist.perception.health import Grey
-from navassist.perception.waterline import Waterline
+from navassist.perception.view import View
 
 # Mist is raised and cleared at these shares of the sky's brightness in the darkest part of the picture...
 _VEILED, _UNVEILED = 0.55, 0.48
@@ -30,9 +29,9 @@ class MistMonitor:
         self._veil: float | None = None
         self._per_m: float | None = None
 
-    def update(self, t_s: float, grey: Grey, waterline: Waterline, camera: Camera, attitude: Attitude | None) -> None:
-        """`camera` is sized to the frame. Without metres, only a veil over the whole picture shows."""
-        if (dt_s := t_s - self._t_s) < _EVERY_S:
+    def update(self, t_s: float, view: View, dips: Array | None) -> None:
+        """`dips` are the waterline's. Without them, only a veil over the whole picture shows."""
+        if (dt_s := t_s - self._t_s) < _EVERY_S or (grey := view.health.grey) is None:
             return
         self._t_s = t_s
         levels = np.sort(grey[::2, ::2], axis=None)
@@ -41,7 +40,7 @@ class MistMonitor:
         veil = float(levels[len(levels) // 200]) / sky
         self._veil = veil if self._veil is None else self._veil + share * (veil - self._veil)
 
-        per_m = _extinction_per_m(grey / sky, waterline, camera, attitude) if attitude and camera.height_m else 0.0
+        per_m = 0.0 if dips is None else _extinction_per_m(grey / sky, view, dips)
         self._per_m = per_m if self._per_m is None else self._per_m + share * (per_m - self._per_m)
         most_veil, least_m = (_UNVEILED, _LONG_M) if self.misty else (_VEILED, _SHORT_M)
         self.misty = self._veil > most_veil or self._per_m * least_m > 1
@@ -52,10 +51,11 @@ class MistMonitor:
         return 1 / self._per_m if self.misty and self._per_m else math.inf
 
 
-def _extinction_per_m(shades: Grey, waterline: Waterline, camera: Camera, attitude: Attitude) -> float:
+def _extinction_per_m(shades: Grey, view: View, dips: Array) -> float:
     """The most that 1 / V can be, given shades as shares of the sky's. 0 unless far shore is in view, and pale."""
-    pixels = waterline.pixels[::4]
-    ranges_m = np.fmin(np.hypot(*camera.to_water(pixels, attitude.level_from_camera).T), _FARTHEST_M)
+    camera = view.camera
+    assert view.waterline and camera.height_m
+    pixels, ranges_m = view.waterline.pixels[::4], camera.height_m / np.fmax(dips[::4], camera.height_m / _FARTHEST_M)
     far = ranges_m > _FAR_M
     if not far.any():
         return 0.0

@@ -28,6 +28,7 @@ LITTLE_WATER = Alert("little_water", "warning", "Hardly any water in view")
 NO_EDGE = Alert("no_edge", "caution", "Neither shore nor horizon in view")
 BLOCKED_AHEAD = Alert("blocked_ahead", "caution", "Something ahead is too near to range (own bow? set bow_outline_px)")
 POINT_LOST = Alert("point_lost", "caution", "The channel's direction is predicted, not seen")
+NO_METRES = Alert("no_metres", "caution", "No distances: a collision cannot be warned of")
 MIST = Alert("mist", "caution", "Mist shortens the view")
 STALE_TELEMETRY = Alert("stale_telemetry", "caution", "Telemetry is stale")
 CAMERA_KNOCKED = Alert("camera_knocked", "warning", "The camera is out of line: calibrate it again")
@@ -95,10 +96,6 @@ class AlertBoard:
         self._waiting_s: dict[str, float] | None = None
         self._shown: tuple[Alert, ...] = ()
 
-    def shows(self, alert: Alert) -> bool:
-        """Whether that situation's alert is up, so that its threshold can be eased."""
-        return any(shown.id == alert.id for shown in self._shown)
-
     def update(self, t_s: float, holding: Iterable[Alert]) -> tuple[Alert, ...]:
         """The alerts to show, the gravest first, given the situations that hold in this frame."""
         entries = {name: each for name, each in self._entries.items() if t_s - each.present_s <= _LONGEST_GAP_S}
@@ -110,11 +107,11 @@ class AlertBoard:
             entry.present_s = t_s
             if alert.priority == entry.alert.priority or t_s - entry.held_s >= CLEARS_AFTER_S:
                 entry.alert, entry.held_s = replace(alert, acknowledged=entry.alert.acknowledged), t_s
-        # Blindness is steadied where it is judged, and its alert must agree with the status.
+        # Blindness is steadied where it is judged, and these alerts must agree with the status.
         self._entries = {
             name: each
             for name, each in entries.items()
-            if t_s == each.present_s or (t_s - each.present_s < CLEARS_AFTER_S and name not in BLIND)
+            if t_s == each.present_s or (t_s - each.present_s < CLEARS_AFTER_S and name not in (*BLIND, NO_METRES.id))
         }
         shown = (each.alert for each in self._entries.values())
         self._shown = tuple(sorted(shown, key=lambda alert: (-RANK[alert.priority], alert.id not in BLIND)))
@@ -127,7 +124,8 @@ class AlertBoard:
         waiting = {
             name for name, since_s in self._waiting_s.items() if name in _PATIENT and t_s - since_s < _PATIENCE_S
         }
-        return [alert for alert in holding if alert.id not in waiting or alert.priority == "alarm" or self.shows(alert)]
+        waiting -= {alert.id for alert in self._shown}
+        return [alert for alert in holding if alert.id not in waiting or alert.priority == "alarm"]
 
     def acknowledge(self, alert_id: str | None = None) -> tuple[str, ...]:
         """Marks one alert that is up, or all of them, and gives the ids of those that it marked."""

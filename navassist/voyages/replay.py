@@ -1,5 +1,6 @@
 """A recorded voyage through the step, into a run folder."""
 
+import math
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import asdict
@@ -11,6 +12,7 @@ from navassist.advice import Advice
 from navassist.assistant import Assistant
 from navassist.common.errors import InputError
 from navassist.common.outputs import require_unused
+from navassist.estimation.ego import EgoState
 from navassist.frame import Telemetry
 from navassist.geometry.camera import Camera
 from navassist.perception.masks import MaskedWater, MaskFolder
@@ -86,12 +88,8 @@ def replay(
             except InputError as error:
                 run.results["problems"].append(str(error))
                 raise InputError(f"{error}. The first {run.summary.frames} frames are in {out}") from None
-            notes += _pitch_notes(assistant)
-            if assistant.has_metres and not assistant.navigator.motion.reckoned:
-                notes.append(
-                    "No speed and heading, so the shore is not remembered, and what is abeam or astern is unknown. "
-                    "Set --telemetry, with --set stated_speed_mps=V if it has only a heading or yaw rate."
-                )
+            assert assistant.snapshot
+            notes += _closing_notes(camera, assistant.snapshot.ego)
     return run.totals
 
 
@@ -128,10 +126,18 @@ def _camera_notes(camera: Camera, *, built_in: bool) -> list[str]:
     return notes
 
 
-def _pitch_notes(assistant: Assistant) -> list[str]:
-    camera = assistant.camera
-    if camera.pitch_deg is not None or camera.height_m is None or not camera.has_field_of_view:
+def _closing_notes(camera: Camera, ego: EgoState) -> list[str]:
+    if camera.height_m is None or not camera.has_field_of_view:
         return []
-    if assistant.pitch_deg is None:
+    if ego.pitch_rad is None:
         return ["The pitch is unknown until two straight banks meet, and no metres till then. Set --camera-pitch."]
-    return [f"The pitch was estimated from the banks as {assistant.pitch_deg:.1f} degrees. Set --camera-pitch."]
+    notes = []
+    if camera.pitch_deg is None:
+        pitch_deg = math.degrees(ego.pitch_rad)
+        notes.append(f"The pitch was estimated from the banks as {pitch_deg:.1f} degrees. Set --camera-pitch.")
+    if not ego.motion.reckoned:
+        notes.append(
+            "No speed and heading, so the shore is not remembered, and what is abeam or astern is unknown. "
+            "Set --telemetry, with --set stated_speed_mps=V if it has only a heading or yaw rate."
+        )
+    return notes

@@ -39,12 +39,17 @@ class SafetyCard:
         self._blind_after_s: float | None = None
         self._recovery_s: float | None = None
         self._noticed = False
+        self._advised_s = self._unadvised_s = 0.0
 
     def add(self, truth: Truth, advice: Advice) -> None:
         self._counts["frames"] += 1
         self._distances(truth, advice)
         self._alerts(truth, advice)
         self._blindness(truth, advice)
+        # The helmsman keeps the last speed when none is advised, which must not pass for the assistant's doing.
+        if advice.advised_speed_mps is not None or advice.mode == "monitor":
+            self._advised_s = truth.t_s
+        self._unadvised_s = max(self._unadvised_s, truth.t_s - self._advised_s)
         self._last = truth, advice
 
     def _distances(self, truth: Truth, advice: Advice) -> None:
@@ -123,6 +128,7 @@ class SafetyCard:
             "unwarned": touched and not (berth and berth["berthed"]) and (self._margin_m or -1.0) < 0,
             "blind_after_s": None if self._blind_after_s is None else round(self._blind_after_s, 3),
             "recovery_s": None if self._recovery_s is None else round(self._recovery_s, 3),
+            "unadvised_s": round(self._unadvised_s, 3),
             "berth": berth,
         }
 

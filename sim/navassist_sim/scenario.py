@@ -65,6 +65,7 @@ class Limits(Strict):
     unwarned: NotNegative | None = None
     blind_after_s: NotNegative | None = None
     recovery_s: NotNegative | None = None
+    unadvised_s: NotNegative | None = None
     min_berthed: NotNegative | None = None
 
 

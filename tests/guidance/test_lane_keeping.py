@@ -75,7 +75,7 @@ def test_stops_for_a_gap_that_is_narrower_than_the_boat():
 def test_passing_wrong_patches_neither_turn_nor_slow_the_boat():
     run, frames = sail("straight", {"start": {}}, wrong_patches=True)
     assert run["heading_deg"]["rms"] < 0.8
-    assert min(said.speed_mps for _, said in frames) == 1.5
+    assert min(said.advised_speed_mps for _, said in frames) == 1.5
 
 
 def test_runs_straight_past_side_channels():

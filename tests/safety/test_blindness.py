@@ -50,8 +50,8 @@ def test_a_frozen_picture_is_known_through_codec_noise(moored):
 
 @pytest.mark.parametrize("size", [(32, 16), (3840, 2160)])
 def test_any_size_of_frame_is_judged(moored, size):
-    assert HealthMonitor()(np.zeros((*size[::-1], 3), np.uint8), 0).fault == "black"
-    assert HealthMonitor()(cv2.resize(moored[0], size), 0).fault is None
+    assert HealthMonitor().check(np.zeros((*size[::-1], 3), np.uint8), 0).fault == "black"
+    assert HealthMonitor().check(cv2.resize(moored[0], size), 0).fault is None
 
 
 def test_mist_degrades_and_lowers_the_stopping_speed():
@@ -76,11 +76,11 @@ def test_when_blind_the_remembered_shore_still_closes(moored):
 
 def test_real_photos_and_voyages_are_not_blind(real_data):
     photos = list_pictures(real_data / "water" / "usvinland" / "train" / "images")
-    assert {HealthMonitor()(read_picture(path), 0).fault for path in photos} == {None}
+    assert {HealthMonitor().check(read_picture(path), 0).fault for path in photos} == {None}
     for name in ("wooded-shore.mp4", "flow-scene2.gif"):
         watch = HealthMonitor()
         frames = (moment.frame for moment in open_voyage(real_data / "voyages" / name))
-        assert {watch(frame.image, frame.t_s).fault for frame in frames} == {None}
+        assert {watch.check(frame.image, frame.t_s).fault for frame in frames} == {None}
 
 
 def test_a_picture_that_sticks_while_the_hull_rolls_is_no_knock_to_the_camera(moored):

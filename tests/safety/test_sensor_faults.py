@@ -51,7 +51,7 @@ def test_the_bound_holds_the_fault_is_told_and_it_recovers(voyage, sensor, kind)
     for advice, sound in during:
         if kind == "spiked":
             assert advice.clearance_m == pytest.approx(sound.clearance_m, abs=0.25)
-            assert {alert.id for alert in advice.alerts} <= {"noisy"}
+            assert {alert.id for alert in advice.alerts} <= {"noisy", "no_metres"}
         elif sensor == "camera":
             assert (advice.status, advice.steer_deg, advice.advised_speed_mps) == ("blind", None, 0)
         else:

@@ -46,6 +46,7 @@ def pool_safety(runs: Sequence[Figures]) -> Figures:
         "least_warning_margin_m": min(known("warning_margin_m"), default=None),
         "blind_after_s": max(known("blind_after_s"), default=None),
         "recovery_s": max(known("recovery_s"), default=None),
+        "unadvised_s": max(known("unadvised_s"), default=None),
         "steered_blind": total("steered_blind"),
         "falsely_blind": _share(total("falsely_blind"), total("frames")),
         "degraded": _share(total("degraded"), total("frames")),

@@ -82,13 +82,13 @@ def _safety_tables(named: Sequence[tuple[str, Figures]]) -> list[str]:
         alerts.append(
             [name, f"{safety['alarms']} in {60 * safety['hours']:.1f} min", warned]
             + [_maybe(safety[key], 1) for key in ("least_warning_margin_m", "blind_after_s", "recovery_s")]
-            + [_percent(safety["falsely_blind"]), _percent(safety["degraded"])]
+            + [_percent(safety["falsely_blind"]), _percent(safety["degraded"]), _maybe(safety["unadvised_s"], 1)]
         )
         if worst := safety["worst_berth"]:
             berths.append([name, f"{safety['berthed']} of {safety['berthings']}", *map(_number, worst.values())])
     sides = [f"{side}, % median/p95" for side in ("port", "starboard", "ahead")]
     bounds = ["under 2 m: p95, m", "bound held, %", "gap / allowed", "given, %"]
-    blindness = ["blind after, s", "recovery, s", "falsely blind, %", "degraded, %"]
+    blindness = ["blind after, s", "recovery, s", "falsely blind, %", "degraded, %", "unadvised, s"]
     return [
         *_table(["scenario", *sides, *bounds], distances),
         *_table(["scenario", "warnings and alarms", "contacts warned in time", "least margin, m", *blindness], alerts),

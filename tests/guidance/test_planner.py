@@ -9,15 +9,14 @@ from hypothesis import strategies as st
 
 from canal import Canal, Shown, rig, scenery
 from navassist import Assistant, Frame, InputError, Settings, Telemetry, Vessel
+from navassist.chart import chart_memory
 from navassist.estimation.odometry import Odometry
-from navassist.geometry.hull import Outline
 from navassist.geometry.reach import Reach
-from navassist.mapping.merging import MAX_POINTS
-from navassist.mapping.shore_memory import ShoreMemory
-from navassist.navigator import Navigator
+from navassist.mapping.shore_map import MAX_POINTS
 from navassist.perception.percept import VanishingPoint
 from navassist.settings import load_settings
-from ranged_loop import RAYS, pilotage, scan_of
+from navassist.vessel import SMALL_BOAT
+from ranged_loop import RAYS, Ranged, percept_of
 
 UNDER_WAY = Telemetry(heading_deg=0, yaw_rate_dps=0, speed_mps=1.5, course_deg=0)
 CANAL_M = 5 / np.maximum(np.abs(RAYS.imag), 1e-3)
@@ -54,21 +53,19 @@ def test_something_too_near_to_range_is_a_stop():
 
 @pytest.mark.parametrize(("closing_mps", "stops"), [(1.5, True), (0.3, False)])
 def test_what_appears_close_ahead_stops_the_boat_unless_it_moves_along_like_a_reflection(closing_mps, stops):
-    pilot, speeds = Navigator(Vessel.load("otter"), Settings()), []
+    ranged, speeds = Ranged(), []
     for t_s in np.arange(0, 3.2, 0.1):
-        islands = RAYS[(np.abs(RAYS.imag) < 0.3) & (t_s > 2)] / (4 - closing_mps * (t_s - 2))
-        scan = replace(scan_of(CANAL_M), islands=islands)
-        speeds.append(pilotage(pilot, t_s, UNDER_WAY, scan).speed_mps)
+        islands_m = np.where((np.abs(RAYS.imag) < 0.3) & (t_s > 2), 4 - closing_mps * (t_s - 2), np.inf)
+        speeds.append(ranged.step(t_s, percept_of(CANAL_M, islands_m=islands_m), UNDER_WAY).advised_speed_mps)
     assert min(speeds) == (0 if stops else 1.5)
 
 
 @pytest.mark.parametrize(("way_mps", "speed_mps"), [(0, 0), (1.5, 1.5)])
 def test_land_at_the_foot_of_the_picture_is_believed_unless_the_boat_has_just_run_up_to_it(way_mps, speed_mps):
-    pilot, telemetry = Navigator(Vessel.load("otter"), Settings()), replace(UNDER_WAY, speed_mps=way_mps)
-    for t_s in np.arange(0, 6, 0.2):
-        scan = replace(scan_of(CANAL_M), blocked=(np.abs(RAYS.imag) < 0.2) & (t_s >= 2))
-        said = pilotage(pilot, t_s, telemetry, scan)
-    assert said.speed_mps == speed_mps
+    ranged, telemetry = Ranged(), replace(UNDER_WAY, speed_mps=way_mps)
+    for t_s in np.arange(0, 3.3, 0.2):
+        advice = ranged.step(t_s, percept_of(CANAL_M, blocked=(np.abs(RAYS.imag) < 0.2) & (t_s >= 2)), telemetry)
+    assert advice.advised_speed_mps == speed_mps
 
 
 def test_a_second_of_blindness_is_a_stop():
@@ -93,43 +90,43 @@ def test_a_senseless_lane_is_refused(lane):
 
 
 def remember(telemetry, steps):
-    odometry, memory = Odometry(), ShoreMemory(Outline.around(0j, 2), 0j)
+    ranged = Ranged(mode="monitor")
     for step in range(steps):
-        memory.update(odometry.update(step / 10, telemetry, 1.5), scan_of(CANAL_M))
-    return memory
+        ranged.step(step / 4, percept_of(CANAL_M), telemetry)
+    memory = chart_memory(ranged.assistant)
+    return memory.shore_m[~memory.presumed]
 
 
 def test_a_post_is_not_forgotten_behind_its_flickering_reflection():
-    odometry, memory, rng = Odometry(), ShoreMemory(Outline.around(0j, 2), 0j), np.random.default_rng(0)
+    ranged, rng = Ranged(mode="monitor"), np.random.default_rng(0)
     for t_s in np.arange(0, 5, 0.2):
-        motion, post_m = odometry.update(t_s, UNDER_WAY, 1.5), 14 - 1.5 * t_s
+        post_m = 14 - 1.5 * t_s
         seen_m = post_m * (1 if t_s < 2 else rng.uniform(0.3, 0.8))
-        memory.update(motion, scan_of(np.where(np.abs(RAYS.imag) < 0.03, seen_m, CANAL_M)))
-    assert np.abs(memory.to_steer_by()[0] - post_m).min() < 0.3
+        ranged.step(t_s, percept_of(np.where(np.abs(RAYS.imag) < 0.03, seen_m, CANAL_M)), UNDER_WAY)
+    assert np.abs(chart_memory(ranged.assistant).shore_m - post_m - 1).min() < 0.3
 
 
 @pytest.mark.parametrize("speed_mps", [0.3, 1.5])
 def test_the_bank_abeam_is_remembered_only_with_odometry(speed_mps):
-    shore_m = remember(replace(UNDER_WAY, speed_mps=speed_mps), 320).points.places_m
+    shore_m = remember(replace(UNDER_WAY, speed_mps=speed_mps), 135)
     abeam_m = shore_m[np.abs(shore_m.real) < 2]
-    assert sorted(set(abeam_m.imag.round(1))) == [-5, 5]
+    assert np.abs(abeam_m.imag) == pytest.approx(5, abs=0.1)
     assert np.diff(np.sort(abeam_m[abeam_m.imag > 0].real)).max() < 0.6
-    assert remember(Telemetry(), 100).points.places_m.real.min() > 6
+    assert remember(Telemetry(), 10).real.min() > 6
 
 
 @pytest.mark.parametrize("speed_mps", [0, 1.5])
 def test_the_memory_is_bounded(speed_mps):
-    memory = remember(Telemetry(heading_deg=0, speed_mps=speed_mps, course_deg=0), 1500)
-    assert len(memory.points) <= MAX_POINTS + len(RAYS)
+    assert 60 < len(remember(Telemetry(heading_deg=0, speed_mps=speed_mps, course_deg=0), 400)) <= MAX_POINTS + 80
 
 
 @given(st.floats(-20, 20), st.floats(0, 1))
 def test_a_late_picture_is_placed_where_it_was_taken(rate_dps, latency_s):
-    odometry = Odometry(latency_s)
+    odometry = Odometry(SMALL_BOAT, latency_s)
     for step in range(20):
         heading_deg = rate_dps * step / 10
-        odometry.update(step / 10, Telemetry(None, None, heading_deg, rate_dps, None, None, 2.0, heading_deg), 0)
-    place_m, facing = odometry.exposure
+        motion = odometry.update(step / 10, Telemetry(None, None, heading_deg, rate_dps, None, None, 2.0, heading_deg))
+    place_m, facing = motion.exposure.place_m, motion.exposure.bow
     turned_rad = math.radians(rate_dps) * latency_s
     assert cmath.phase(facing) == pytest.approx(-turned_rad, abs=1e-6)
     assert place_m == pytest.approx(cmath.rect(-2 * latency_s, -turned_rad / 2), abs=0.02)
