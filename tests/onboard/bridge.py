@@ -57,7 +57,7 @@ def until(condition, what="the condition"):
 
 
 @contextmanager
-def autopilot(port):
+def autopilot(port, heading_rad=1.0):
     """pymavlink's own connection, as an armed Rover in AUTO that obeys a change of mode. Gives what it hears."""
     from pymavlink import mavutil
     from pymavlink.dialects.v20 import ardupilotmega as mav
@@ -69,7 +69,7 @@ def autopilot(port):
         mode = 10
         while not ending.wait(0.05):
             peer.mav.heartbeat_send(mav.MAV_TYPE_SURFACE_BOAT, mav.MAV_AUTOPILOT_ARDUPILOTMEGA, 129, mode, 4)
-            peer.mav.attitude_send(round(1e3 * time.monotonic()) % 2**32, 0, 0, 1.0, 0, 0, 0)
+            peer.mav.attitude_send(round(1e3 * time.monotonic()) % 2**32, 0, 0, heading_rad, 0, 0, 0)
             while message := peer.recv_msg():
                 heard.append(message)
                 if message.get_type() == "COMMAND_LONG" and message.command == mav.MAV_CMD_DO_SET_MODE:

@@ -101,8 +101,9 @@ def test_it_outlives_a_killed_stream_a_killed_peer_a_stall_and_a_jumping_clock(v
             assert not seeing(onboard.advises(lambda advice: alerted("stalled")(advice) and advice["age_s"] > 2))
             onboard.process.send_signal(signal.SIGUSR1)
             onboard.advises(seeing)
-            with autopilot(link) as (_, heard):
-                onboard.advises(lambda advice: advice["heading_deg"] is not None)
+            # The frame that was stalled may still come out, with the first autopilot's heading.
+            with autopilot(link, heading_rad=2.0) as (_, heard):
+                onboard.advises(lambda advice: (advice["heading_deg"] or 0) > 100)
                 assert onboard.finish(signal.SIGTERM) == 0
                 until(lambda: held(heard) and any("has stopped" in each.text for each in heard("STATUSTEXT")))
 
