@@ -65,6 +65,9 @@ class Advice:
     quay_angle_deg: float | None = None
     """In berth mode, how far the hull is from lying as it should: parallel, or square."""
     alerts: tuple[Alert, ...] = ()
+    camera_pitch_deg: float | None = None
+    """The camera's tilt against the water in this frame, as it was used. Positive looking down."""
+    camera_roll_deg: float | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """The fields as JSON holds them, rounded to well below what can be measured."""

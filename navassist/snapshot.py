@@ -29,7 +29,7 @@ class Snapshot:
 
     def advice(self) -> Advice:
         world, risk, decision = self.world, self.risk, self.decision
-        telemetry, channel = self.ego.telemetry, self.ego.channel
+        telemetry, channel, attitude = self.ego.telemetry, self.ego.channel, self.ego.attitude
         # The fields of the hull need both a vessel and metres, as the stopping speed does.
         of_hull = decision.max_speed_mps is not None
         gap = risk.gap if of_hull else None
@@ -63,6 +63,8 @@ class Snapshot:
             max_speed_mps=decision.max_speed_mps,
             quay_angle_deg=math.degrees(abs(world.quay.angle_rad)) if world.quay else None,
             alerts=decision.alerts,
+            camera_pitch_deg=math.degrees(attitude.pitch_rad) if attitude else None,
+            camera_roll_deg=math.degrees(attitude.roll_rad) if attitude else None,
         )
 
 

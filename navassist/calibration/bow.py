@@ -5,8 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from navassist.calibration.finding import Undetermined
-
-Outline = tuple[tuple[float, float], ...]
+from navassist.perception.own_boat import Outline, trace
 
 _COLUMNS = 320
 # In fewer frames than this, ripples are steady by chance.
@@ -19,8 +18,6 @@ _OFTEN_WET = 0.3
 _LEAST_AREA = 0.002
 _NOTCH_CELLS = 15
 _LEAST_SEA_WIDTH = 0.1
-# Where there is no boat, the outline runs this share of the height below the picture.
-_BELOW = 0.05
 
 
 class BowFinder:
@@ -71,15 +68,8 @@ class BowFinder:
         return ()
 
     def _trace(self, boat: NDArray[np.bool_]) -> Outline:
-        """One polygon round all that lies under the boat's top edge, joining a catamaran's hulls below the picture."""
-        below = np.zeros((round(_BELOW * len(boat)) + 2, _COLUMNS), bool)
-        filled = np.maximum.accumulate(np.vstack([boat, below]), axis=0)
-        first, last = np.flatnonzero(boat.any(axis=0))[[0, -1]]
-        filled = ~_opened(~filled, _NOTCH_CELLS)
-        filled[-2:, first : last + 1] = True
-        contours, _ = cv2.findContours(filled.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-        cells = cv2.approxPolyDP(contours[0], 1.0, closed=True).reshape(-1, 2)
-        return tuple((x, y) for x, y in ((cells + 0.5) * np.divide(self._size, self._grid) - 0.5).round(1).tolist())
+        filled = ~_opened(~np.maximum.accumulate(boat, axis=0), _NOTCH_CELLS)
+        return tuple((x, y) for x, y in (np.multiply(trace(filled), self._size) - 0.5).round(1).tolist())
 
 
 def _sea(water: NDArray[np.bool_]) -> NDArray[np.bool_]:

@@ -1,5 +1,6 @@
 """The second stage of the step: the boat's own state, from its sensors and the picture."""
 
+import cmath
 from dataclasses import dataclass
 
 from navassist.estimation.attitude import AttitudeTracker
@@ -27,6 +28,8 @@ class EgoState:
     """The camera's. None without a picture of water, a field of view or a pitch."""
     pitch_rad: float | None
     """The mounting's: given, estimated, or still unknown."""
+    pitch_sigma_rad: float
+    """Of an estimated one; 0 if it is given."""
     channel: Channel
     stale: tuple[str, ...]
     """The sensors that once spoke, and are now silent or frozen."""
@@ -42,22 +45,35 @@ class EgoEstimator:
         self._odometry = Odometry(vessel, camera.latency_s, settings)
         self._attitude = AttitudeTracker(camera, settings)
         self._channel = ChannelTracker(settings)
+        self._turned_rad = 0.0
 
     def update(self, t_s: float, given: Telemetry | None, view: View) -> EgoState:
         telemetry, camera, tracker = self._gate(t_s, given), view.camera, self._attitude
         motion = self._odometry.update(t_s, telemetry)
         usable = telemetry if camera.has_field_of_view else Telemetry()
-        tracker.follow(t_s, usable)
+        self._turned_rad += motion.turn_rad
+        turned_rad = self._turned_rad + cmath.phase(motion.exposure.bow) if usable.yaw_rate_dps is not None else None
+        tracker.follow(t_s, usable, turned_rad)
         self._channel.predict(t_s, usable.yaw_rate_dps)
         attitude, channel = None, Channel()
         if view.percept and view.waterline:
             point = view.percept.vanishing_point
             # A picture that stands still while the IMU rolls would pass for a knock to the camera.
             if not view.health.repeated or telemetry.roll_deg is None:
-                tracker.observe(view.waterline, camera, point)
+                tracker.observe(view.waterline, camera, point, view.percept.horizon)
             if tracker.pitch_rad is not None and camera.has_field_of_view:
                 attitude = tracker.at_pitch(tracker.pitch_rad)
             # A corridor or a street has a vanishing point too.
             channel = self._channel.update(None if view.little_water else point, camera, tracker)
         stale = (*self._gate.stale, *["attitude"] * tracker.imu_failed)
-        return EgoState(t_s, telemetry, motion, attitude, tracker.pitch_rad, channel, stale, tracker.knocked)
+        return EgoState(
+            t_s,
+            telemetry,
+            motion,
+            attitude,
+            tracker.pitch_rad,
+            tracker.mounting_sigma_rad,
+            channel,
+            stale,
+            tracker.knocked,
+        )

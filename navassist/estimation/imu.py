@@ -53,6 +53,8 @@ class ImuAxis:
         """At the moment of the picture; None when no sound sample is near it."""
         self.noise_variance = 0.0
         """Of `angle_rad`, without the bias."""
+        self.bias_variance = 0.75 * self._stated_variance + 1e-12
+        """It follows the noise over the first waves, and after that only if the IMU grows much worse."""
         self.failed = False
         """Whether it once gave sound samples, and has given none of late."""
 
@@ -78,26 +80,14 @@ class ImuAxis:
         self._stuck = self._stuck or (self._repeats and self._spread.value < _ROCKING_RAD**2)
 
     @property
-    def mean_rad(self) -> float:
-        """What it reads as the hull floats on average."""
-        return self._mean.value
+    def wave_variance(self) -> float | None:
+        """None until it has felt a wave or two."""
+        return self._spread.value if self._mean.span_s > 2 * _FAILED_AFTER_S else None
 
     @property
-    def wave_variance(self) -> float | None:
-        """How much the hull rocked while this was last sound; None until a whole wave has passed."""
-        return self._spread.value if self._spread.span_s * WAVE_RATE_RPS > math.tau else None
-
-    def bias(self) -> tuple[float, float]:
-        """How much too high it reads, and the variance of that. A hull is near level on average, which shows it."""
-        variance = max(0.75 * self._stated_variance, _BIAS_PER_NOISE**2 * self._noise.value)
-        if self.wave_variance is None:
-            return 0.0, variance
-        mean_variance = TRIM_SIGMA_RAD**2 + 4 * self.wave_variance / (WAVE_RATE_RPS * self._mean.span_s) ** 2
-        # A mean that no likely bias and trim explain is a boat that really lists.
-        if self._mean.value**2 > 9 * (variance + mean_variance):
-            return 0.0, variance
-        gain = variance / (variance + mean_variance)
-        return gain * self._mean.value, (1 - gain) * variance
+    def list_rad(self) -> float:
+        """A mean that no likely bias and trim explain is a boat that really lists."""
+        return self._mean.value if self._mean.value**2 > 9 * (self.bias_variance + TRIM_SIGMA_RAD**2) else 0.0
 
     def _screen(self, t_s: float, angle_rad: float) -> None:
         self._repeats, self._last_raw_rad = angle_rad == self._last_raw_rad, angle_rad
@@ -122,6 +112,10 @@ class ImuAxis:
                 self._last_miss_rad = miss_rad if close else None
             self._rate_rps = step_rad / dt_s if close else 0.0
             dt_s = min(dt_s, _FAILED_AFTER_S)
+            if (variance := _BIAS_PER_NOISE**2 * self._noise.value) > self.bias_variance * (
+                4 if self.wave_variance else 1.2
+            ):
+                self.bias_variance = variance
             self._mean.add(angle_rad, dt_s)
             self._spread.add((angle_rad - self._mean.value) ** 2, dt_s)
         elif self._samples:

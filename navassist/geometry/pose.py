@@ -1,10 +1,11 @@
 """Where the hull lies on the map, and how the camera lies over the water."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from navassist.common.arrays import Array, Place, Places
+from navassist.common.arrays import Array, Place, Places, within
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +30,15 @@ class Attitude:
     level_from_camera: Array
     pitch_sigma_rad: float
     roll_sigma_rad: float
+
+    @property
+    def pitch_rad(self) -> float:
+        """Positive looking down."""
+        return math.asin(within(self.level_from_camera[2, 2], 1.0))
+
+    @property
+    def roll_rad(self) -> float:
+        return math.atan2(*self.level_from_camera[2, :2])
 
     def dip_sigma(self, rays: complex | Places) -> Array:
         """What those deviations do to the dip along level directions of unit length."""

@@ -52,7 +52,8 @@ class Planner:
         steer_rad = channel.raw_bearing_rad if settings.steering == "raw_point" else channel.bearing_rad
         guidance: Guidance = "none" if steer_rad is None else "channel"
         shore_m, certainty = _obstacles(world)
-        if reach and world.scan and settings.steering == "lane":
+        follows_a_bank = settings.lane_side_and_distance_m[1] is not None
+        if reach and (reach.is_channel or follows_a_bank) and world.scan and settings.steering == "lane":
             velocity_mps = ego.motion.velocity_mps + 1j * reach.slip_mps
             course = self._lane.along(reach.shape, reach.banks_seen, velocity_mps, shore_m, certainty)
             steer_rad, guidance = course.steer_rad, "bank" if steer_rad is None else "channel"

@@ -17,6 +17,8 @@ UNSEEN_M = 30.0
 RETRY_S = 0.7
 _FIRST_LOOK_S = 0.5
 _MANY_RAYS = 15
+# A vanishing point, or two banks that converge, must show for the first of these times. It counts for the second.
+_SHOWN_S, _CHANNEL_S = 1.5, 8.0
 _CLEAR_OF_POINT_RAD = math.radians(12)
 _ASTRAY_RAD = math.radians(3)
 _WIDEST_M = 60.0
@@ -32,6 +34,8 @@ class TrackedReach:
     shape: Reach
     banks_seen: tuple[bool, bool]
     """Whether the port and the starboard bank have been seen since it was found."""
+    is_channel: bool
+    """Whether the picture has lately shown a channel. One shore alone may be a lake's."""
     slip_mps: float
     """The sideways velocity that the banks show and odometry does not."""
     bearing_rad: float | None
@@ -48,11 +52,14 @@ class ReachTracker:
         self._banks_seen = (False, False)
         self._lost_share = 0.0
         self._contradicted = False
-        self._retry_in_s = 0.0
+        self._retry_in_s = self._channel_for_s = 0.0
+        self._shown_s = _SHOWN_S
         self._tilt_variance = 0.0
 
     def move(self, motion: Motion) -> None:
         self._retry_in_s -= motion.dt_s
+        # With odometry, banks that stay where they were are still the same channel.
+        self._channel_for_s -= motion.dt_s * (self._filter is None or not motion.reckoned)
         if self._filter is None:
             return
         self._filter.predict(motion, self._slip_noise_mps(motion))
@@ -65,7 +72,7 @@ class ReachTracker:
         if (found := self._filter) is None:
             return None
         bearing_rad = None if point_rad is None else found.joined_rad(point_rad, camera_m)
-        return TrackedReach(found.reach, self._banks_seen, found.slip_mps, bearing_rad)
+        return TrackedReach(found.reach, self._banks_seen, self._channel_for_s > 0, found.slip_mps, bearing_rad)
 
     def observe(self, scan: Scan, bearing_rad: float | None, motion: Motion, since_s: float) -> None:
         """Takes in a frame's shore and its point, `since_s` after the last."""
@@ -76,6 +83,11 @@ class ReachTracker:
             self._judge(self._correct(self._filter, scan, bearing_rad, since_s))
         if self._filter is None and self._retry_in_s <= 0:
             self._find(scan, bearing_rad, 10 * self._slip_noise_mps(motion))
+        ranges_m = scan.ranges_m
+        converges = all(self._banks_seen) and ranges_m.max() > 3 * max(ranges_m[0], ranges_m[-1])
+        self._shown_s = self._shown_s + since_s if self._filter and (converges or bearing_rad is not None) else 0.0
+        if self._shown_s >= _SHOWN_S:
+            self._channel_for_s = _CHANNEL_S
 
     def banks_m(self, place_m: complex) -> tuple[float | None, float | None]:
         """From a place to the port and the starboard bank, for each that has been seen."""

@@ -26,8 +26,8 @@ _SMOOTHING_S = 0.25
 _BEAM_RAD, _SLIP_M = 0.03, 0.1
 # Evidence for something in water that was seen to be free grows by parallax, at between these shares of the time.
 _SLOWEST, _FASTEST = 0.1, 0.6
-# A miss takes this many times its time from a confirmed point. Thin things flicker, so for a detection it says less.
-_MISS, _DETECTION_MISS = 2.0, 0.4
+# A miss counts this many times as much as a return. Thin things flicker, so for a detection it says less.
+_MISS, _DETECTION_MISS = 1.7, 0.4
 # A first return has this evidence, which is not yet worth a mention.
 _FIRST_S = 1e-3
 # Out of view, a tentative point counts for the bound while it has this much, which it loses at this rate.
@@ -132,12 +132,14 @@ def _observe(old: Points, scan: Scan, motion: Motion, water: WaterMap) -> tuple[
     rates = np.ones(len(old))
     if motion.reckoned:
         parallax = abs(motion.present_velocity_mps) * dips / ranges_m * CONFIRM_S / (1.5 * gates)
-        contested = ~old.confirmed & ~old.detected & water.is_free(old.places_m)
+        contested = ~old.detected & water.is_free(old.places_m)
         rates[contested] = parallax[contested].clip(_SLOWEST, _FASTEST)
     if len(near):
         best = np.where(hits, costs - 2 * old.confirmed[near] - old.evidence_s[near], math.inf).argmin(axis=1)
         parents, known = near[best], hits.any(axis=1)
-        evidence_s[known] = np.minimum(old.evidence_s + dt_s * rates, MAX_EVIDENCE_S)[parents[known]]
+        evidence_s[known] = np.minimum(old.evidence_s + dt_s * np.where(old.confirmed, 1.0, rates), MAX_EVIDENCE_S)[
+            parents[known]
+        ]
         detected = detected | (known & old.detected[parents])
         if steady:
             inertia = known * np.where(old.confirmed[parents], math.exp(-dt_s / _SMOOTHING_S), 1.0)
@@ -151,7 +153,7 @@ def _observe(old: Points, scan: Scan, motion: Motion, water: WaterMap) -> tuple[
     replaced, hidden = np.zeros((2, len(old)), bool)
     replaced[near], hidden[near] = hits.any(axis=0), ((across[unsure] < 1) & (nearer[unsure] > 0)).any(axis=0)
     hidden |= scan.blocked[scan.bearings.searchsorted(bearings).clip(max=len(scan.rays) - 1)]
-    misses = np.where(old.detected, _DETECTION_MISS, np.where(old.confirmed, _MISS, 1.5 * rates))
+    misses = np.where(old.detected, _DETECTION_MISS, _MISS * rates)
     misses = np.where(in_view & ~(hidden & old.confirmed), misses, _FADING * ~old.confirmed)
     old = replace(old, evidence_s=old.evidence_s - dt_s * misses)
     left = ~(replaced & in_view)

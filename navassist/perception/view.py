@@ -8,6 +8,7 @@ from navassist.common.errors import InputError
 from navassist.frame import Frame
 from navassist.geometry.camera import Camera, same_aspect
 from navassist.perception.health import HealthMonitor, ImageHealth
+from navassist.perception.own_boat import Outline, OwnBoatTracker
 from navassist.perception.percept import Percept, Perception
 from navassist.perception.waterline import Waterline, WaterlineFinder
 
@@ -19,7 +20,7 @@ class View:
     """One picture. `percept` and `waterline` are both None if it is spoilt, or shows no water."""
 
     camera: Camera
-    """In the picture's own pixels."""
+    """In the picture's own pixels, with the own boat's outline if that has been found."""
     health: ImageHealth
     percept: Percept | None = None
     waterline: Waterline | None = None
@@ -35,7 +36,7 @@ class Vision:
     def __init__(self, camera: Camera) -> None:
         self._given = self._camera = camera
         self._first_size: tuple[int, ...] = ()
-        self._health = HealthMonitor()
+        self._health, self._own_boat = HealthMonitor(), OwnBoatTracker()
         self._finder: WaterlineFinder | None = None
 
     def see(self, frame: Frame, t_s: float, perception: Perception) -> View:
@@ -53,13 +54,21 @@ class Vision:
         health = self._health.check(image, t_s)
         if health.fault:
             return View(self._camera, health)
-        percept = perception(frame)
+        percept, given = perception(frame), self._given
+        if abs(given.roll_deg) < 45 and percept.own_boat_logits is not None and not given.bow_outline_px:
+            self._mask(self._own_boat.update(t_s, percept.own_boat_logits))
         if self._finder is None or self._finder.shape != percept.water_logits.shape:
             self._finder = WaterlineFinder(self._camera, percept.water_logits.shape)
         waterline = self._finder(percept.water_logits)
         if waterline.water_share < _NO_WATER_SHARE:
             return View(self._camera, health)
         return View(self._camera, health, percept, waterline)
+
+    def _mask(self, outline: Outline) -> None:
+        width, height = self._camera.width or 0, self._camera.height or 0
+        corners_px = tuple((x * width - 0.5, y * height - 0.5) for x, y in outline)
+        if corners_px != self._camera.bow_outline_px:
+            self._camera, self._finder = self._camera.model_copy(update={"bow_outline_px": corners_px}), None
 
     def _fit_camera(self, size: tuple[int, ...]) -> bool:
         """Brings the camera to a picture's size, unless its field of view cannot be trusted there.

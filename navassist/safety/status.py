@@ -1,11 +1,15 @@
 """Whether the advice can be relied on, and if not, why."""
 
+import math
+
 from navassist.advice import Alert, Status
 from navassist.estimation.ego import EgoState
 from navassist.mapping.world import World
 from navassist.perception.view import View
 from navassist.safety import alerts
 from navassist.settings import Settings
+
+_CALIBRATED_RAD = math.radians(1)
 
 
 def diagnose(view: View, ego: EgoState, world: World, settings: Settings) -> tuple[Status, list[Alert]]:
@@ -23,6 +27,7 @@ def diagnose(view: View, ego: EgoState, world: World, settings: Settings) -> tup
     causes += [alerts.LITTLE_WATER] * view.little_water
     causes += [alerts.BLOCKED_AHEAD] * bool(scan and scan.shore.blocked_ahead)
     causes += [alerts.NO_EDGE] * (not len(waterline.pixels))
+    causes += [alerts.CALIBRATING] * (scan is not None and ego.pitch_sigma_rad > _CALIBRATED_RAD)
     causes += [alerts.MIST] * world.misty
     if settings.mode == "channel" and (ego.channel.age_s or 0.0) > settings.point_expiry_s / 2:
         causes.append(alerts.POINT_LOST)

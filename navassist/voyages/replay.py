@@ -130,11 +130,11 @@ def _closing_notes(camera: Camera, ego: EgoState) -> list[str]:
     if camera.height_m is None or not camera.has_field_of_view:
         return []
     if ego.pitch_rad is None:
-        return ["The pitch is unknown until two straight banks meet, and no metres till then. Set --camera-pitch."]
+        return ["No horizon was found and no straight banks met, so no pitch and no metres. Set --camera-pitch."]
     notes = []
     if camera.pitch_deg is None:
         pitch_deg = math.degrees(ego.pitch_rad)
-        notes.append(f"The pitch was estimated from the banks as {pitch_deg:.1f} degrees. Set --camera-pitch.")
+        notes.append(f"The pitch was estimated from the pictures as {pitch_deg:.1f} degrees. Set --camera-pitch.")
     if not ego.motion.reckoned:
         notes.append(
             "No speed and heading, so the shore is not remembered, and what is abeam or astern is unknown. "

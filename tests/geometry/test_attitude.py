@@ -11,13 +11,18 @@ from hypothesis import strategies as st
 from canal import Canal, rig
 from navassist import Settings, Telemetry
 from navassist.estimation.attitude import AttitudeTracker
+from navassist.estimation.ego import EgoEstimator
 from navassist.geometry.horizon import meet_banks
-from navassist.perception.percept import VanishingPoint
-from navassist.perception.waterline import WaterlineFinder
+from navassist.perception.health import ImageHealth
+from navassist.perception.percept import Horizon, Percept, VanishingPoint
+from navassist.perception.view import View
+from navassist.perception.waterline import Waterline, WaterlineFinder
+from navassist.vessel import SMALL_BOAT
 from reach import Run
 
 CAMERA = rig()
 WAVES = Run(waves_deg=1)
+NO_EDGE = Waterline(np.empty((0, 2)), np.empty(0, int), np.empty(0, bool), 1.0, 0.5)
 
 
 @dataclass
@@ -36,18 +41,36 @@ class Tracked:
         return np.mean((np.abs(self.errors_deg) < 2.6 * self.sigmas_deg)[10 * from_s :])
 
 
-def track(run, seconds=30, told=CAMERA, true=lambda t_s: CAMERA, imu=lambda t_s, sound: sound, banks=True, point=None):
-    tracker, rows = AttitudeTracker(told, Settings(attitude_noise_deg=1.0)), []
+def track(
+    run,
+    seconds=30,
+    told=CAMERA,
+    true=lambda t_s: CAMERA,
+    imu=lambda t_s, sound: sound,
+    banks=True,
+    point=None,
+    horizon=None,
+):
+    """The estimation stage alone, as pictures for runs this long would take minutes."""
+    estimator, rows = EgoEstimator(told, SMALL_BOAT, Settings(attitude_noise_deg=1.0)), []
     for t_s in np.arange(10 * seconds) / 10:
         camera = true(t_s)
-        tracker.follow(t_s, imu(t_s, run.telemetry(t_s)))
-        if banks:
-            tracker.observe(run.waterline(camera, t_s), told, point)
-        attitude = tracker.at_pitch(tracker.pitch_rad)
-        miss = camera.level_from_camera(*np.radians(run.hull_deg(t_s))) @ attitude.level_from_camera.T
-        sigmas = attitude.pitch_sigma_rad, attitude.roll_sigma_rad
-        rows.append((np.degrees(miss[2, :2]), np.degrees(sigmas), tracker.knocked, tracker.imu_failed))
+        level_from_camera = camera.level_from_camera(*np.radians(run.hull_deg(t_s)))
+        percept = Percept(None, point, horizon=horizon and horizon(camera, level_from_camera))
+        view = View(told, ImageHealth(None), percept, run.waterline(camera, t_s) if banks else NO_EDGE)
+        ego = estimator.update(t_s, imu(t_s, run.telemetry(t_s)), view)
+        miss = level_from_camera @ ego.attitude.level_from_camera.T
+        sigmas = ego.attitude.pitch_sigma_rad, ego.attitude.roll_sigma_rad
+        rows.append((np.degrees(miss[2, :2]), np.degrees(sigmas), ego.knocked, "attitude" in ego.stale))
     return Tracked(*map(np.array, zip(*rows, strict=True)))
+
+
+def horizon_off_by(error_px, sigma_px):
+    def horizon(camera, level_from_camera):
+        x_px, y_px = camera.from_water([(1e7, -3e6), (1e7, 3e6)], level_from_camera).T
+        return Horizon(*np.polyval(np.polyfit(x_px, y_px, 1), [-0.5, camera.width - 0.5]) + error_px, sigma_px)
+
+    return horizon
 
 
 def no_imu(t_s, sound):
@@ -96,6 +119,30 @@ def test_with_no_imu_the_banks_show_the_waves(told):
     assert not tracked.knocked.any()
 
 
+@pytest.mark.parametrize("told", [CAMERA, rig(pitch_deg=None)], ids=["pitch", "no pitch"])
+def test_on_a_bend_with_no_imu_the_networks_horizon_shows_the_waves(told):
+    tracked = track(replace(WAVES, radius_m=35), told=told, imu=no_imu, horizon=horizon_off_by(2, 6))
+    assert (tracked.rms_deg(5) < (0.35, 0.6)).all()
+    assert tracked.share_within_bounds() > 0.98 and not tracked.knocked.any()
+
+
+def test_the_horizon_finds_the_pitch_and_roll_of_a_camera_that_nobody_has_measured():
+    tilted = rig(pitch_deg=14, roll_deg=4)
+    tracked = track(
+        replace(WAVES, radius_m=35),
+        told=rig(pitch_deg=None),
+        true=lambda _: tilted,
+        imu=no_imu,
+        horizon=horizon_off_by(0, 6),
+    )
+    assert (tracked.rms_deg(20) < (0.3, 0.8)).all()
+
+
+def test_a_vague_horizon_stays_vague_however_long_it_is_watched():
+    tracked = track(Run(radius_m=35), 120, rig(pitch_deg=None), imu=no_imu, horizon=horizon_off_by(-20, 25))
+    assert tracked.share_within_bounds() == 1
+
+
 def moorings(along_m):
     return 2.0 * (along_m % 17 < 7), 2.0 * (along_m % 23 < 9)
 
@@ -124,7 +171,7 @@ def test_the_corner_of_a_basin_is_no_knock():
     logits = Canal(500, 9, heading_deg=45, end_m=9).mask(CAMERA) - np.float32(0.5)
     waterline, tracker = WaterlineFinder(CAMERA, logits.shape)(logits), AttitudeTracker(CAMERA, Settings())
     for t_s in np.arange(80) / 10:
-        tracker.follow(t_s, Telemetry())
+        tracker.follow(t_s, Telemetry(), None)
         tracker.observe(waterline, CAMERA)
     assert not tracker.knocked
     assert tracker.at_pitch(tracker.pitch_rad).level_from_camera == pytest.approx(CAMERA.level_from_camera())
@@ -210,7 +257,7 @@ def test_the_corner_of_a_lake_is_not_taken_for_the_horizon(range_m):
     tracker, waterline = AttitudeTracker(CAMERA, Settings()), Corner(range_m).waterline(CAMERA)
     point = VanishingPoint(*waterline.pixels[waterline.pixels[:, 1].argmin()], 1.0)
     for t_s in np.arange(0, 10, 0.1):
-        tracker.follow(t_s, Telemetry(pitch_deg=0.0, roll_deg=0.0))
+        tracker.follow(t_s, Telemetry(pitch_deg=0.0, roll_deg=0.0), None)
         tracker.observe(waterline, CAMERA, point)
     miss = CAMERA.level_from_camera(0.0, 0.0) @ tracker.at_pitch(tracker.pitch_rad).level_from_camera.T
     assert abs(math.degrees(miss[2, 0])) < 0.1

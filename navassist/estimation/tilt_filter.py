@@ -1,0 +1,128 @@
+"""A Kalman filter on one of the camera's angles, which the IMU, the banks and the horizon each measure with a bias."""
+
+import math
+
+import numpy as np
+
+from navassist.common.arrays import Array
+from navassist.estimation.imu import TRIM_SIGMA_RAD
+
+MOUNTING, TRIM, WAVE, IMU, BANKS, HORIZON = range(6)
+"""The state. The first three add up to the camera's angle, and the others are the lasting errors of its sources."""
+
+_ANGLE = np.array([1.0, 1, 1, 0, 0, 0])
+# How long a wave is remembered, without and with an IMU. Waves swing back, so their mean settles sooner than it would
+# for a random process with the longer memory.
+_WAVE_S = (0.4, 0.1)
+_HORIZON_S = 10.0
+_WANDER_RAD = math.radians(0.01)
+"""How far the mounting, the trim and the IMU's bias may each move in a second."""
+_GATE_SIGMAS = 4.0
+
+
+class TiltFilter:
+    """An error of over `least_step_rad` that lasts for `patience_s` is no outlier: the camera has moved."""
+
+    def __init__(
+        self,
+        sigmas_rad: tuple[float, float, float],
+        least_step_rad: float,
+        patience_s: float,
+        banks_s: float = math.inf,
+    ) -> None:
+        """`sigmas_rad` are those of the mounting, the trim and the waves. The banks' error has unit variance and lasts
+        `banks_s`, or else wanders as `loosen` tells it to.
+        """
+        self.state: Array = np.zeros(6)
+        self.covariance: Array = np.diag(np.square([*sigmas_rad, 0.0, 1.0, 1.0]))
+        self.wave_variance = sigmas_rad[2] ** 2
+        self._least_step_rad, self._patience_s, self._banks_s = least_step_rad, patience_s, banks_s
+        self._has_imu, self._dt_s, self._bias_variance, self._waves_s = False, 0.0, 0.0, 1.0
+        self._surprises = {BANKS: (0.0, 0.0), HORIZON: (0.0, 0.0)}
+
+    @property
+    def angle_rad(self) -> float:
+        return float(_ANGLE @ self.state)
+
+    @property
+    def variance(self) -> float:
+        """While a source disagrees, either may be right."""
+        conflict = max(mean_rad**2 * min(2 * lasted_s, 1.0) for mean_rad, lasted_s in self._surprises.values())
+        return float(_ANGLE @ self.covariance @ _ANGLE) + conflict
+
+    @property
+    def mean_rad(self) -> float:
+        """The angle without the waves."""
+        return float(self.state[MOUNTING] + self.state[TRIM])
+
+    def predict(self, dt_s: float) -> None:
+        banks_kept = math.exp(-dt_s / self._banks_s)
+        wave, horizon, wander = (
+            math.exp(-dt_s / _WAVE_S[self._has_imu]),
+            math.exp(-dt_s / _HORIZON_S),
+            _WANDER_RAD**2 * dt_s,
+        )
+        kept = np.array([1.0, 1.0, wave, 1.0, banks_kept, horizon])
+        self.state *= kept
+        self.covariance *= kept * kept[:, None]
+        noise = wander, wander, self.wave_variance * (1 - wave**2), wander, 1 - banks_kept**2, 1 - horizon**2
+        self.covariance.flat[::7] += noise
+        self._has_imu, self._dt_s = False, dt_s
+        self._surprises = {
+            source: (mean * math.exp(-dt_s / 10), lasted) for source, (mean, lasted) in self._surprises.items()
+        }
+
+    def loosen(self, part: int, variance: float) -> None:
+        self.covariance[part, part] += variance
+
+    def follow_imu(self, hull_rad: float, noise_variance: float, bias_variance: float) -> None:
+        if bias_variance != self._bias_variance:
+            # The IMU is new, or has proved worse than it was taken to be.
+            self._restart(TRIM, TRIM_SIGMA_RAD**2)
+            self._restart(IMU, bias_variance)
+            self._restart(BANKS, 1.0)
+            self._bias_variance = bias_variance
+        self._has_imu = True
+        self._update(np.array([0.0, 1, 1, 1, 0, 0]), hull_rad, noise_variance, math.inf)
+
+    def observe(self, source: int, angle_rad: float, scale: float, noise_variance: float, *, trusted: bool) -> None:
+        """The picture shows the angle, plus `scale` times the source's error. A `trusted` one may show a knock."""
+        row = _ANGLE.copy()
+        row[source] = scale
+        miss_rad = angle_rad - float(row @ self.state)
+        waves_rad = 0.0 if self._has_imu else math.sqrt(self.wave_variance)
+        surprise_rad = miss_rad + (0.0 if self._has_imu else float(self.state[WAVE]))
+        mean_rad, lasted_s = self._surprises[source]
+        mean_rad += (surprise_rad - mean_rad) * min(4 * self._dt_s / self._patience_s, 1.0)
+        # Waves cancel over a long patience, and do not over a short one.
+        noise_rad = 3 * scale * math.sqrt(self.covariance[source, source]), waves_rad * min(1 + 1 / self._patience_s, 4)
+        large = abs(mean_rad) > max(self._least_step_rad, *noise_rad)
+        odd = large and (trusted or lasted_s > 0)
+        lasted_s = lasted_s + self._dt_s if odd else 0.0
+        if lasted_s >= self._patience_s:
+            self.loosen(MOUNTING, 25 * mean_rad**2)
+            if not self._has_imu:
+                self._restart(WAVE, self.wave_variance)
+            if self._banks_s < math.inf:
+                self.loosen(IMU, mean_rad**2)
+                self._restart(source, 1.0)
+            mean_rad = lasted_s = 0.0
+        self._surprises[source] = mean_rad, lasted_s
+        used = self._update(row, angle_rad, noise_variance, _GATE_SIGMAS)
+        if not self._has_imu:
+            square = self.state[WAVE] ** 2 + self.covariance[WAVE, WAVE] if used else 9 * self.wave_variance
+            self._waves_s = min(self._waves_s + self._dt_s, 15.0)
+            self.wave_variance += float(square - self.wave_variance) * min(self._dt_s / self._waves_s, 1.0) * (not odd)
+
+    def _restart(self, part: int, variance: float) -> None:
+        self.state[part] = self.covariance[part] = self.covariance[:, part] = 0.0
+        self.loosen(part, variance)
+
+    def _update(self, row: Array, value: float, noise_variance: float, gate_sigmas: float) -> bool:
+        spread = self.covariance @ row
+        miss, variance = value - row @ self.state, row @ spread + noise_variance + 1e-12
+        if abs(miss) > gate_sigmas * math.sqrt(variance):
+            return False
+        self.state += spread * (miss / variance)
+        self.covariance -= spread * (spread / variance)[:, None]
+        return True
