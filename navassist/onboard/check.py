@@ -105,7 +105,7 @@ def _camera(service: Service, seen: _Witness, options: Options) -> Iterator[Find
     elif camera.has_field_of_view and camera.height_m is not None:
         known = f"Calibration: suits the picture's shape; {camera.height_m:g} m above the water"
         if camera.pitch_deg is None:
-            yield Finding("note", f"{known}, but no pitch, so no metres until two straight banks show it")
+            yield Finding("note", f"{known}, but no pitch, so that is learnt from the pictures")
         else:
             yield Finding("ok", f"{known}, {camera.pitch_deg:g} degrees down")
 
