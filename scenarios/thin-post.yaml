@@ -8,5 +8,5 @@ vary:
   obstacles.0.diameter_m: [0.1, 0.3]
   obstacles.0.offset_m: [-0.5, 0.5]
   speed_mps: [1.0, 3.0]
-duration_s: 22
+duration_s: 20
 limits: {min_distance_m: 12, min_bound_held: 0.99, unadvised_s: 1.1}

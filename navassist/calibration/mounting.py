@@ -19,8 +19,8 @@ from navassist.calibration.finding import Finding, Found, Undetermined
 from navassist.calibration.latency import find_latency
 from navassist.calibration.series import jackknife, known_at, smoothed
 from navassist.common.arrays import Array
+from navassist.geometry.bank_meeting import EDGE_BIAS_PX, meet_banks
 from navassist.geometry.camera import Camera, rotation
-from navassist.geometry.horizon import EDGE_BIAS_PX, meet_banks
 
 KEYS = ("pitch_deg", "roll_deg", "yaw_deg", "height_m", "latency_s")
 

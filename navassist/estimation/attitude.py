@@ -8,8 +8,8 @@ from navassist.common.arrays import Array
 from navassist.estimation.imu import TRIM_SIGMA_RAD, ImuAxis, RunningMean
 from navassist.estimation.tilt_filter import BANKS, HORIZON, IMU, MOUNTING, TRIM, TiltFilter
 from navassist.frame import Telemetry
+from navassist.geometry.bank_meeting import EDGE_BIAS_PX, Meeting, meet_banks
 from navassist.geometry.camera import Camera
-from navassist.geometry.horizon import EDGE_BIAS_PX, Meeting, meet_banks
 from navassist.geometry.pose import Attitude
 from navassist.perception.percept import Horizon, VanishingPoint
 from navassist.perception.waterline import Waterline

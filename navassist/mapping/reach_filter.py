@@ -1,4 +1,4 @@
-"""A Kalman filter on the chain of arcs that stands for the waterway.
+"""A Kalman filter on the waterway, held as a chain of arcs from 8 m astern to 60 m ahead, with a width at each joint.
 
 The joints stay fixed on the water as the boat passes them, so the filter remembers the stretch abeam, which the camera
 saw some seconds ago. It also holds the sideways slip that odometry misses, which is the integral action against a set,
@@ -16,30 +16,31 @@ import numpy as np
 from navassist.common.arrays import Array, Places, within
 from navassist.estimation.odometry import Motion
 from navassist.geometry.reach import CHORD_M, Reach
-from navassist.mapping.chain import (
-    ACROSS,
-    ARC_M,
-    ARCS,
-    ARCS_ASTERN,
-    CAMERA_STATION,
-    CURVATURES,
-    DIRECTIONS,
-    FRAME_PITCH,
-    FRAME_ROLL,
-    HALF_WIDTHS,
-    IDENTITY,
-    PITCH,
-    ROLL,
-    SIZE,
-    SLIP,
-    STEP_DIRECTIONS,
-    TURN,
-    lay_out,
-    station_shifts,
-)
-from navassist.mapping.scan import Scan
-from navassist.mapping.sighting import sight_banks
+from navassist.mapping.scan import FARTHEST_M, Scan
 
+ARC_M = 4
+ARCS = 18
+ARCS_ASTERN = 2
+CAMERA_STATION = (ARCS_ASTERN + 1) * ARC_M
+"""Roughly. Stations are 1 m apart."""
+
+# The state. The chain's start is kept apart, as a pose, so the first two are only ever corrections to it.
+ACROSS, TURN, SLIP, PITCH, ROLL, FRAME_PITCH, FRAME_ROLL = range(7)
+CURVATURES = slice(7, 7 + ARCS)
+HALF_WIDTHS = slice(CURVATURES.stop, CURVATURES.stop + ARCS + 1)
+SIZE = HALF_WIDTHS.stop
+
+_STATIONS_M = np.arange(ARCS * ARC_M + 1.0)
+_JOINTS_M = np.arange(ARCS + 1.0) * ARC_M
+IDENTITY = np.eye(SIZE)
+# How each station's direction and half-width follow from the state.
+DIRECTIONS = np.tile(IDENTITY[TURN], (len(_STATIONS_M), 1))
+DIRECTIONS[:, CURVATURES] = np.clip(_STATIONS_M[:, None] - _JOINTS_M[:-1], 0, ARC_M)
+STEP_DIRECTIONS = (DIRECTIONS[1:] + DIRECTIONS[:-1]) / 2
+WIDTHS = np.clip(1 - np.abs(_STATIONS_M[:, None] - _JOINTS_M) / ARC_M, 0, 1) @ IDENTITY[HALF_WIDTHS]
+
+BANK_ROUGHNESS_M = 0.15
+_GRAZING_M = 0.5
 # What waterways are like, from one arc to the next.
 CURVATURE_KEPT = 0.85
 CURVATURE_SIGMA = 0.010
@@ -75,6 +76,19 @@ class Agreement:
     """Rays that should, and do not."""
     banks: tuple[bool, bool]
     """Whether several metres of the port and the starboard bank agree."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Sightings:
+    """For each ray: its row of the Jacobian, its dip less the expected one and the variance of that, and its bank."""
+
+    rows: Array
+    misses: Array
+    variances: Array
+    stations: np.ndarray
+    sides: Array
+    one_bank: bool
+    """Whether the chain has next to nothing of one bank in view."""
 
 
 class ReachFilter:
@@ -189,8 +203,8 @@ class ReachFilter:
         prior[FRAME_PITCH : FRAME_ROLL + 1] = prior[:, FRAME_PITCH : FRAME_ROLL + 1] = 0
         prior[FRAME_PITCH, FRAME_PITCH] = prior[FRAME_ROLL, FRAME_ROLL] = scan.tilt_sigma_rad**2
         for _ in range(passes):
-            shifts = station_shifts(self.reach)
-            seen = sight_banks(self.reach, self.levelled(scan), shifts)
+            shifts = _station_shifts(self.reach)
+            seen = _sight_banks(self.reach, self.levelled(scan), shifts)
             chord_row, chord_rad = self._chord(scan.camera_m, shifts)
             rows = np.vstack([seen.rows, chord_row])
             misses = np.append(seen.misses, 0.0 if bearing_rad is None else bearing_rad - chord_rad)
@@ -223,7 +237,7 @@ class ReachFilter:
         return Agreement(len(stations), len(agree) - len(stations), (port, starboard))
 
     def _shape(self) -> Reach:
-        return lay_out(self._start_m, self._start_rad, self._state)
+        return _lay_out(self._start_m, self._start_rad, self._state)
 
     def _apply(self, change: Array) -> None:
         state = self._state
@@ -261,3 +275,54 @@ class ReachFilter:
 def _trust(squared_sigmas: Array) -> Array:
     """Geman and McClure's weight: near 1 within a deviation, and next to nothing beyond five."""
     return 1 / (1 + squared_sigmas / 5) ** 2
+
+
+def _lay_out(start_m: complex, start_rad: float, state: Array) -> Reach:
+    """The reach that a state describes, from the pose of its start."""
+    steps = np.exp(1j * (start_rad + STEP_DIRECTIONS @ state))
+    centre_m = np.concatenate([[start_m], steps]).cumsum()
+    return Reach(centre_m, np.exp(1j * (start_rad + DIRECTIONS @ state)), WIDTHS @ state)
+
+
+def _station_shifts(reach: Reach) -> Places:
+    """How far each station moves for a change in each part of the state."""
+    centre_m, shifts = reach.centre_m, np.zeros(DIRECTIONS.shape, complex)
+    bending = slice(TURN, CURVATURES.stop)
+    steps = 1j * (centre_m[1:] - centre_m[:-1])
+    shifts[1:, bending] = (steps[:, None] * STEP_DIRECTIONS[:, bending]).cumsum(axis=0)
+    shifts[:, ACROSS] = 1j * reach.tangents[0]
+    return shifts
+
+
+def _sight_banks(reach: Reach, scan: Scan, shifts: Places) -> _Sightings:
+    """The rays of a levelled scan that should end on a bank.
+
+    All but the miss come from where the bank is expected. Taken where it was seen, they would share its noise, and
+    the filter would drift toward a tilt that shrinks the world, and the noise with it.
+    """
+    rays, seen = scan.rays * scan.facing, scan.dips
+    stations, sides, ranges_m, abeam_m = reach.cast(scan.camera_m, rays)
+    # The farthest shore in view may be a wall across the channel, which would pass for a tight bend.
+    frontal = seen / np.maximum((rays / reach.tangents[CAMERA_STATION]).real, 0.1)
+    frontal = np.convolve(np.concatenate([frontal[:2], frontal, frontal[-2:]]), np.full(5, 0.2), "valid")
+    bank = frontal > max(frontal.min(), 0.0) * 1.07 + scan.edge_sigma_rad
+    hit = np.flatnonzero(bank & (ranges_m < FARTHEST_M) & (ranges_m > 1.05 * scan.near_m))
+    misses = seen - scan.height_m / ranges_m
+    if one_bank := abs(sides[hit].sum()) > len(hit) - 6:
+        # The inner bank of a bend may show where the chain has it out of view. Those rays are taken where they end.
+        seen_m = scan.height_m / np.maximum(seen, 1e-6)
+        along_m, across_m = reach.locate(scan.camera_m + rays * seen_m)
+        inner = np.flatnonzero((across_m * sides < -1) & (seen_m < 0.75 * np.minimum(ranges_m, 40)))
+        at = stations[inner] = np.clip(along_m[inner].round().astype(np.intp), 0, ARCS * ARC_M)
+        sides[inner], ranges_m[inner], abeam_m[inner] = -sides[inner], seen_m[inner], _GRAZING_M
+        misses[inner] = seen[inner] / _GRAZING_M * (reach.half_width_m[at] - np.abs(across_m[inner]))
+
+    stations, sides, rays, dips = stations[hit], sides[hit], scan.rays[hit], scan.height_m / ranges_m[hit]
+    # How the dip changes as the bank moves to starboard. It has no bound where the ray only grazes the bank.
+    leverage = -sides * dips / np.maximum(abeam_m[hit], _GRAZING_M)
+    rows = (shifts[stations] * reach.tangents[stations, None].conj()).imag + sides[:, None] * WIDTHS[stations]
+    rows *= leverage[:, None]
+    rows[:, PITCH] = rows[:, FRAME_PITCH] = -rays.real
+    rows[:, ROLL] = rows[:, FRAME_ROLL] = -rays.imag
+    variances = (BANK_ROUGHNESS_M * leverage) ** 2 + scan.edge_sigma_rad**2
+    return _Sightings(rows, misses[hit], variances, stations, sides, one_bank)

@@ -23,6 +23,8 @@ from navassist.vessel import Vessel
 
 # The errors of one frame's banks last into the next, so fitting them more often would add only cost.
 _FIT_EVERY_S = 0.26
+# Shore this near to the bow's line is dead ahead. For a thing that stands in the water, add this much for its width.
+_BOW_RAD, _POST_M = 0.015, 0.15
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,7 +97,7 @@ class WorldModel:
             reach=self._reach.tracked(ego.channel.bearing_rad, self._camera_m),
             port=self._sides[0].distance if scan else None,
             starboard=self._sides[1].distance if scan else None,
-            ahead=self._ahead(scan, points, believed & motion.reckoned) if scan else None,
+            ahead=(self._ahead(scan, seen) if motion.reckoned else scan.shore.ahead) if scan else None,
             quay=self._quay.update(motion, scan, points) if self._settings.mode == "berth" else None,
             fills_view=motion.reckoned
             and (scan is None or view.little_water or scan.shore.blocked_ahead)
@@ -116,21 +118,28 @@ class WorldModel:
             for side, tracked_m in zip(self._sides, self._reach.banks_m(self._camera_m), strict=True):
                 side.observe(scan, tracked_m, since_s)
 
-    def _ahead(self, scan: Scan, points: Points, believed: Mask) -> Range | None:
-        """The picture's range if the map bears it out, and otherwise the map's: land in a reflection is too near."""
+    def _ahead(self, scan: Scan, points: Points) -> Range | None:
+        """The picture's range if the map bears it out, and otherwise the map's. In one picture, land in a reflection is
+        too near, and a thin post may be missed.
+        """
         seen, local_m = scan.shore.ahead, (points.places_m - scan.camera_m) / scan.facing
-        on_bow = np.flatnonzero(believed & (np.abs(local_m.imag) < 0.015 * local_m.real))
-        if seen is None or not len(on_bow):
+        near_bow = np.abs(local_m.imag) < _BOW_RAD * local_m.real + _POST_M
+        if seen is None or not near_bow.any():
             return seen
-        nearest = on_bow[local_m.real[on_bow].argmin()]
+        points, local_m = points[near_bow], local_m[near_bow]
+        afloat = points.detected | self._water.is_free(points.places_m)
+        on_bow = (afloat | (np.abs(local_m.imag) < _BOW_RAD * local_m.real)) & (local_m.real > 0)
+        nearest = int(np.where(on_bow & points.confirmed, local_m.real, math.inf).argmin())
         range_m, margin_m = float(local_m[nearest].real), float(abs(points.margins_m[nearest]))
-        if seen.value_m > 0.95 * range_m - margin_m and not (points.detected[nearest] and seen.value_m > 1.5 * range_m):
+        if not on_bow[nearest] or not points.confirmed[nearest]:
             return seen
+        agreed = 0.95 * range_m - margin_m < seen.value_m < (1.3 * range_m if afloat[nearest] else math.inf)
+        # What is a long way short of the known shore is no reflection of it, and nobody knows yet what it is.
+        if not afloat[nearest] and local_m.real.min(initial=seen.value_m, where=afloat) < range_m / 3:
+            return None
         # The margin is toward the camera, where a range is surer than it is away.
         error = margin_m / (range_m - margin_m) / SIGMAS if margin_m < range_m else math.inf
-        # What is a long way short of the known shore is no reflection of it, and nobody knows yet what it is.
-        known = error < self._settings.max_range_error and range_m < 3 * seen.value_m
-        return Range(range_m, error * range_m) if known else None
+        return seen if agreed else Range(range_m, error * range_m) if error < self._settings.max_range_error else None
 
     def _fills_view(self, points: Points) -> bool:
         if (scan := self._last_scan) is None:

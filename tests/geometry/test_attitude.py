@@ -12,7 +12,7 @@ from canal import Canal, rig
 from navassist import Settings, Telemetry
 from navassist.estimation.attitude import AttitudeTracker
 from navassist.estimation.ego import EgoEstimator
-from navassist.geometry.horizon import meet_banks
+from navassist.geometry.bank_meeting import meet_banks
 from navassist.perception.health import ImageHealth
 from navassist.perception.percept import Horizon, Percept, VanishingPoint
 from navassist.perception.view import View
