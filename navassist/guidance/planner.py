@@ -10,15 +10,13 @@ from navassist.common.arrays import Array, Places, within
 from navassist.estimation.ego import EgoState
 from navassist.guidance.berthing import Berthing
 from navassist.guidance.lane import LaneKeeper
-from navassist.mapping.shore_map import MAX_EVIDENCE_S
+from navassist.mapping.points import MAX_EVIDENCE_S, SUSPECT_S
 from navassist.mapping.world import World
 from navassist.settings import Settings
 from navassist.vessel import Vessel
 
 # Remembered shore that may be further than this from where it seems is not steered round.
 _VAGUEST_M = 3.5
-# Giving way costs little, so a detection is steered round with this much evidence, before it is confirmed.
-_SUSPECT_S = 0.08
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +81,7 @@ def _obstacles(world: World) -> tuple[Places, Array]:
     """The places to steer round, each with a certainty that grows to 1. It is negative for what is only suspected."""
     points = world.points
     sharp = (points.drifts_m == 0) | (np.abs(points.margins_m) < _VAGUEST_M)
-    at = np.flatnonzero(sharp & (points.confirmed | (points.detected & (points.evidence_s > _SUSPECT_S))))
-    certainty = np.where(points.detected[at], 1.0, (points.evidence_s[at] / MAX_EVIDENCE_S).clip(max=1) ** 1.5)
+    afloat = world.water.is_open(points.places_m)
+    at = np.flatnonzero(sharp & (points.confirmed | (afloat & (points.evidence_s >= SUSPECT_S))))
+    certainty = np.where(afloat[at], 1.0, (points.evidence_s[at] / MAX_EVIDENCE_S).clip(max=1) ** 1.5)
     return points.places_m[at], np.where(points.confirmed[at], certainty, -certainty)

@@ -10,6 +10,9 @@ from navassist.mapping.water_map import MAX_DRIFT_M
 
 CONFIRM_S = 0.45
 """With this much evidence a point is confirmed, so a wrong patch in a frame or two raises no alert."""
+SUSPECT_S = 0.12
+"""With this much, a thing in open water is steered round, since giving way costs little."""
+MAX_EVIDENCE_S = 1.4
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,8 +26,6 @@ class Points:
     """The deviation, in any direction, that dead reckoning has added since."""
     evidence_s: Array
     """The time for which it has been seen, less that for which it was missed. Negative if it is only presumed."""
-    detected: Mask
-    """Whether perception has called it an object, as it should not call a reflection."""
 
     def __len__(self) -> int:
         return len(self.places_m)
@@ -44,7 +45,7 @@ class Points:
     @classmethod
     def new(cls, places_m: Places, margins_m: Places, evidence_s: float) -> "Points":
         count = len(places_m)
-        return cls(places_m, margins_m, np.zeros(count), np.full(count, evidence_s), np.zeros(count, bool))
+        return cls(places_m, margins_m, np.zeros(count), np.full(count, evidence_s))
 
     @classmethod
     def joined(cls, *parts: "Points") -> "Points":
@@ -60,7 +61,7 @@ class Points:
         if motion.turn_sigma_rad:
             drifts_m += np.abs(self.places_m) * motion.turn_sigma_rad
         places_m = motion.carry(self.places_m)
-        return Points(places_m, self.margins_m * motion.back, drifts_m, self.evidence_s, self.detected)
+        return Points(places_m, self.margins_m * motion.back, drifts_m, self.evidence_s)
 
 
 NO_POINTS = Points.new(np.empty(0, complex), np.empty(0, complex), 0.0)

@@ -14,24 +14,25 @@ from navassist.common.arrays import Array, Mask, Places
 from navassist.estimation.odometry import Motion
 from navassist.geometry.hull import Outline
 from navassist.geometry.pose import Pose
-from navassist.mapping.points import CONFIRM_S, NO_POINTS, Points
+from navassist.mapping.points import CONFIRM_S, MAX_EVIDENCE_S, NO_POINTS, SUSPECT_S, Points
 from navassist.mapping.scan import FARTHEST_M, SIGMAS, Scan
 from navassist.mapping.water_map import MAX_DRIFT_M, WaterMap
 
-MAX_EVIDENCE_S = 1.4
 MAX_POINTS = 300
 """Of those that are not in the present picture."""
 _SMOOTHING_S = 0.25
 # The gate's half-width, and how far odometry may misplace a point between frames.
 _BEAM_RAD, _SLIP_M = 0.03, 0.1
-# Evidence for something in water that was seen to be free grows by parallax, at between these shares of the time.
-_SLOWEST, _FASTEST = 0.1, 0.6
-# A miss counts this many times as much as a return. Thin things flicker, so for a detection it says less.
-_MISS, _DETECTION_MISS = 1.7, 0.4
+# In water that was seen to be free, evidence grows by parallax, at between these shares of the time.
+_SLOWEST, _FASTEST = 0.1, 0.45
+# A miss counts this many times as much as a return.
+_MISS = 1.5
 # A first return has this evidence, which is not yet worth a mention.
 _FIRST_S = 1e-3
-# Out of view, a tentative point counts for the bound while it has this much, which it loses at this rate.
-_GLIMPSE_S, _FADING = 0.15, 0.04
+# Returns on a point's bearing, within this ratio of its dip, give it evidence at this rate and up to this much.
+_MISPLACED, _HINT, _HINTED_S = 3.5, 0.4, 0.17
+# Out of view, a tentative point loses evidence at this rate. It counts for the bound as long as it is a suspect.
+_FADING = 0.015
 # Remembered points are thinned to this spacing at the hull, which doubles at the second distance.
 _SPACING_M, _SPACING_DOUBLES_M = 0.1, 2.5
 _ASTERN_M = 20.0
@@ -72,7 +73,7 @@ class ShoreMap:
         under_bow &= points.confirmed
         # What left the view near the horizon could be anywhere along its ray, even where the boat now is.
         sure = (points.drifts_m < MAX_DRIFT_M + 0.03 * ranges_m) & (np.abs(points.margins_m) < ranges_m + 1)
-        keep = under_bow | (sure & (points.evidence_s > np.where(in_view, 0.0, _GLIMPSE_S)))
+        keep = under_bow | (sure & (points.evidence_s > np.where(in_view, 0.0, SUSPECT_S)))
         # In open water, the nearest shore may be far astern.
         nearest_m = ranges_m.min(initial=math.inf, where=keep)
         keep &= places_m.real > -max(_ASTERN_M, 1.5 * nearest_m)
@@ -106,16 +107,16 @@ def _observe(old: Points, scan: Scan, motion: Motion, water: WaterMap) -> tuple[
     height_m, dt_s = scan.height_m, motion.dt_s
     edge = (scan.rays * (height_m / scan.ranges_m))[~scan.unranged]
     returns = np.concatenate([edge, scan.islands, scan.detections])
-    detected = np.arange(len(returns)) >= len(returns) - len(scan.detections)
+    order, speed_mps = np.arange(len(returns)), abs(motion.present_velocity_mps) * motion.reckoned
+    detected = order >= len(returns) - len(scan.detections)
     if not len(old):
         # With nothing on the map, only what stands off the shore is in doubt, and the boat's way will test that.
-        testable = motion.reckoned and abs(motion.present_velocity_mps) > 0.2
-        evidence_s = np.where((np.arange(len(returns)) >= len(edge)) & testable, 2 * _FIRST_S, CONFIRM_S)
-        return _on_rays(scan, returns, evidence_s, detected), old, np.zeros(0, bool)
+        evidence_s = np.where((order >= len(edge)) & (speed_mps > 0.2), 2 * _FIRST_S, CONFIRM_S)
+        return _on_rays(scan, returns, evidence_s), old, np.zeros(0, bool)
 
     local_m = (old.places_m - scan.camera_m) / scan.facing
     ranges_m, bearings = np.maximum(np.abs(local_m), 1e-3), np.angle(local_m)
-    dips = height_m / ranges_m
+    dips, confirmed = height_m / ranges_m, old.confirmed
     slip_m = _SLIP_M if motion.reckoned else 0.3 + 4 * dt_s
     gates = 3 * (scan.edge_sigma_rad + scan.tilt_sigma_rad) + slip_m * dips / ranges_m
     beams = np.maximum(_BEAM_RAD + 0.3 * dt_s * (not motion.reckoned), _SLIP_M / ranges_m)
@@ -128,44 +129,45 @@ def _observe(old: Points, scan: Scan, motion: Motion, water: WaterMap) -> tuple[
     if not steady:
         hits = (costs := across + nearer**2 / 9) < 1
 
-    evidence_s, blended = np.where(detected, 0.6 * min(dt_s, _SMOOTHING_S), 0.0) + _FIRST_S, returns
-    rates = np.ones(len(old))
-    if motion.reckoned:
-        parallax = abs(motion.present_velocity_mps) * dips / ranges_m * CONFIRM_S / (1.5 * gates)
-        contested = ~old.detected & water.is_free(old.places_m)
-        rates[contested] = parallax[contested].clip(_SLOWEST, _FASTEST)
+    afloat = water.is_open(old.places_m) & motion.reckoned
+    rates = np.where(afloat, (speed_mps * dips / ranges_m * CONFIRM_S / (1.5 * gates)).clip(_SLOWEST, _FASTEST), 1.0)
+    evidence_s, blended = _FIRST_S + detected * min(0.8 * dt_s, SUSPECT_S / 1.5), returns
     if len(near):
-        best = np.where(hits, costs - 2 * old.confirmed[near] - old.evidence_s[near], math.inf).argmin(axis=1)
-        parents, known = near[best], hits.any(axis=1)
-        evidence_s[known] = np.minimum(old.evidence_s + dt_s * np.where(old.confirmed, 1.0, rates), MAX_EVIDENCE_S)[
-            parents[known]
-        ]
-        detected = detected | (known & old.detected[parents])
+        known, parents = (
+            hits.any(axis=1),
+            near[np.where(hits, costs - 3 * old.evidence_s[near], math.inf).argmin(axis=1)],
+        )
+        # Perception is trained not to detect reflections, so a detection needs no parallax.
+        gains = np.maximum(np.where(confirmed, 1.0, rates)[parents], detected)
+        evidence_s[known] = np.minimum(old.evidence_s[parents] + dt_s * gains, MAX_EVIDENCE_S)[known]
         if steady:
-            inertia = known * np.where(old.confirmed[parents], math.exp(-dt_s / _SMOOTHING_S), 1.0)
+            inertia = known * np.where(confirmed[parents], math.exp(-dt_s / _SMOOTHING_S), 1.0)
             blended = returns + inertia * ((local_m * (dips / ranges_m))[parents] - returns)
+    fresh = _on_rays(scan, blended, evidence_s)
 
+    # A ray that is blocked, or ends at what may yet prove false, says nothing of the shore that it hides.
+    unsure = (evidence_s < MAX_EVIDENCE_S) | (order >= len(edge))
+    beside, ratios = across[unsure] < 1, np.abs(returns)[unsure, None] / dips[near]
+    replaced, hidden, hinted = np.zeros((3, len(old)), bool)
+    replaced[near], hidden[near] = hits.any(axis=0), (beside & (ratios > 1)).any(axis=0)
+    # A thin thing's foot is often misplaced, up the thing or down its reflection, but its bearing is right.
+    hinted[near] = (beside & (np.abs(np.log(ratios)) < math.log(_MISPLACED))).any(axis=0)
+    blocked = scan.blocked[scan.bearings.searchsorted(bearings).clip(max=len(scan.rays) - 1)]
     # The outermost rays count as out of view, or their points would be replaced just before they left it.
     in_view = (bearings > scan.bearings[1]) & (bearings < scan.bearings[-2])
     in_view &= (local_m / scan.axis).real > 1.15 * scan.near_m
-    # A ray that is blocked, or ends at what may yet prove false, says nothing of what it hides.
-    unsure = np.append(evidence_s[: len(edge)] < MAX_EVIDENCE_S, np.ones(len(returns) - len(edge), bool))
-    replaced, hidden = np.zeros((2, len(old)), bool)
-    replaced[near], hidden[near] = hits.any(axis=0), ((across[unsure] < 1) & (nearer[unsure] > 0)).any(axis=0)
-    hidden |= scan.blocked[scan.bearings.searchsorted(bearings).clip(max=len(scan.rays) - 1)]
-    misses = np.where(old.detected, _DETECTION_MISS, _MISS * rates)
-    misses = np.where(in_view & ~(hidden & old.confirmed), misses, _FADING * ~old.confirmed)
-    old = replace(old, evidence_s=old.evidence_s - dt_s * misses)
+    gains = np.where(in_view & ~((hidden | blocked) & confirmed), -_MISS * rates, -_FADING * ~confirmed)
+    gains[afloat & hinted & (old.evidence_s < _HINTED_S)] = _HINT
     left = ~(replaced & in_view)
-    return _on_rays(scan, blended, evidence_s, detected), old[left], in_view[left]
+    return fresh, replace(old, evidence_s=old.evidence_s + dt_s * gains)[left], in_view[left]
 
 
-def _on_rays(scan: Scan, returns: Places, evidence_s: Array, detected: Mask) -> Points:
+def _on_rays(scan: Scan, returns: Places, evidence_s: Array) -> Points:
     """`returns` are rays whose lengths are their dips."""
     dips = np.maximum(np.abs(returns), 0.9 * scan.height_m / FARTHEST_M)
     rays, ranges_m = returns / dips, scan.height_m / dips
     along, margins_m = rays * scan.facing, scan.least_ranges_m(rays, dips) - ranges_m
-    return Points(scan.camera_m + along * ranges_m, along * margins_m, np.zeros(len(dips)), evidence_s, detected)
+    return Points(scan.camera_m + along * ranges_m, along * margins_m, np.zeros(len(dips)), evidence_s)
 
 
 def _thinned(places_m: Places, ranges_m: Array, pose: Pose) -> np.ndarray:

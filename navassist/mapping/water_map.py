@@ -20,6 +20,7 @@ _RECENTRE_M = 8.0
 # A shore accounts for this much behind it, so that the land beside a boat at a quay is not unseen water.
 _BEHIND_M, _BEHIND_SHARE = 2.0, 0.15
 _SUBCELL_BITS = 4
+_AROUND_M = CELL_M * np.array([[1 + 1j], [1 - 1j], [-1 + 1j], [-1 - 1j]])
 
 
 class WaterMap:
@@ -65,6 +66,10 @@ class WaterMap:
     def is_free(self, places_m: Places) -> Mask:
         """Whether each place has been seen as water, recently enough."""
         return self._fresh(self._free, places_m)
+
+    def is_open(self, places_m: Places) -> Mask:
+        """Whether each place has free water all round it, as a place on the shore has not."""
+        return self._fresh(self._free, places_m + _AROUND_M).all(axis=0)
 
     @property
     def free(self) -> Mask:

@@ -9,7 +9,7 @@ from navassist.common.arrays import Mask
 from navassist.estimation.ego import EgoState
 from navassist.geometry.hull import Outline
 from navassist.mapping.banks import Side
-from navassist.mapping.points import Points
+from navassist.mapping.points import CONFIRM_S, MAX_EVIDENCE_S, SUSPECT_S, Points
 from navassist.mapping.quay import Quay, QuayTracker
 from navassist.mapping.reach_tracker import ReachTracker, TrackedReach
 from navassist.mapping.scan import SIGMAS, Scan
@@ -123,23 +123,29 @@ class WorldModel:
         too near, and a thin post may be missed.
         """
         seen, local_m = scan.shore.ahead, (points.places_m - scan.camera_m) / scan.facing
-        near_bow = np.abs(local_m.imag) < _BOW_RAD * local_m.real + _POST_M
+        near_bow = (np.abs(local_m.imag) < _BOW_RAD * local_m.real + _POST_M) & (local_m.real > 0)
+        near_bow &= points.evidence_s >= SUSPECT_S
         if seen is None or not near_bow.any():
             return seen
-        points, local_m = points[near_bow], local_m[near_bow]
-        afloat = points.detected | self._water.is_free(points.places_m)
-        on_bow = (afloat | (np.abs(local_m.imag) < _BOW_RAD * local_m.real)) & (local_m.real > 0)
-        nearest = int(np.where(on_bow & points.confirmed, local_m.real, math.inf).argmin())
-        range_m, margin_m = float(local_m[nearest].real), float(abs(points.margins_m[nearest]))
-        if not on_bow[nearest] or not points.confirmed[nearest]:
+        points, ranges_m = points[near_bow], local_m.real[near_bow]
+        standing = (2.5 * ranges_m < seen.value_m) | self._water.is_open(points.places_m)
+        shore = ~standing & points.confirmed & (np.abs(local_m.imag[near_bow]) < _BOW_RAD * ranges_m)
+        standing &= ranges_m < 0.7 * ranges_m.min(initial=math.inf, where=shore)
+        if standing.any():
+            # Until one of these has proved itself, nobody knows which is the thing and which its reflection.
+            index = int((points.evidence_s * standing).argmax())
+            if points.evidence_s[index] < MAX_EVIDENCE_S - CONFIRM_S / 2:
+                return None
+        elif shore.any():
+            index = int(np.where(shore, ranges_m, math.inf).argmin())
+        else:
             return seen
-        agreed = 0.95 * range_m - margin_m < seen.value_m < (1.3 * range_m if afloat[nearest] else math.inf)
-        # What is a long way short of the known shore is no reflection of it, and nobody knows yet what it is.
-        if not afloat[nearest] and local_m.real.min(initial=seen.value_m, where=afloat) < range_m / 3:
-            return None
+        range_m, margin_m = float(ranges_m[index]), float(abs(points.margins_m[index]))
+        if 0.95 * range_m - margin_m < seen.value_m < (1.3 * range_m if standing.any() else math.inf):
+            return seen
         # The margin is toward the camera, where a range is surer than it is away.
         error = margin_m / (range_m - margin_m) / SIGMAS if margin_m < range_m else math.inf
-        return seen if agreed else Range(range_m, error * range_m) if error < self._settings.max_range_error else None
+        return Range(range_m, error * range_m) if error < self._settings.max_range_error else None
 
     def _fills_view(self, points: Points) -> bool:
         if (scan := self._last_scan) is None:

@@ -65,14 +65,24 @@ def test_a_wall_that_rushes_up_between_few_frames_is_still_warned_of_without_tel
     assert advice.clearance_m == pytest.approx(2.4, abs=0.1)
 
 
-@pytest.mark.parametrize(("closing_mps", "ahead_m"), [(1.5, 9 - 1.5 * 2.9), (0, 14 - 1.5 * 2.9)])
-def test_the_range_ahead_is_to_an_island_only_if_it_comes_nearer(closing_mps, ahead_m):
-    advice = watch(lambda t_s: lake(t_s, 9 - 1.5 * t_s if closing_mps else 4, end_m=14), 2.95)
-    assert advice[-1].ahead_m == pytest.approx(ahead_m, rel=0.02)
+def test_the_range_ahead_is_to_an_island_only_if_it_comes_nearer():
+    assert watch(lambda t_s: lake(t_s, 9 - 1.5 * t_s), 2.95)[-1].ahead_m == pytest.approx(9 - 1.5 * 2.9, rel=0.02)
+    assert {each.ahead_m for each in watch(lambda t_s: lake(t_s, 4), 3)[10:]} == {None}
 
 
-def test_the_range_ahead_is_unknown_while_something_far_short_of_the_shore_is_unexplained():
-    assert watch(lambda t_s: lake(t_s, 4), 2)[-1].ahead_m is None
+def test_the_range_ahead_looks_past_a_passing_patch():
+    advice = watch(lambda t_s: lake(t_s, 4 if 1.95 < t_s < 2.15 else np.inf, end_m=14), 2.15)
+    assert advice[-1].ahead_m == pytest.approx(14 - 1.5 * 2.1, rel=0.02)
+
+
+def test_a_post_whose_foot_is_never_found_still_bounds_the_clearance_as_it_passes():
+    rng = np.random.default_rng(0)
+
+    def percept_at(t_s):
+        post_m = complex(10 - 1.5 * t_s, 1.2)
+        return lake(t_s, feet_m=[post_m * rng.uniform(0.5, 1.6)] * bool(abs(np.angle(post_m)) < 0.6))
+
+    assert max(each.clearance_min_m for each in watch(percept_at, 7.5)[66:]) < 1.2 - 0.54
 
 
 def test_a_new_post_is_warned_of_though_every_other_frame_is_lost():
