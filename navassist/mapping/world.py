@@ -133,15 +133,16 @@ class WorldModel:
         standing &= ranges_m < 0.7 * ranges_m.min(initial=math.inf, where=shore)
         if standing.any():
             # Until one of these has proved itself, nobody knows which is the thing and which its reflection.
-            index = int((points.evidence_s * standing).argmax())
-            if points.evidence_s[index] < MAX_EVIDENCE_S - CONFIRM_S / 2:
+            proved = standing & (points.evidence_s > MAX_EVIDENCE_S - CONFIRM_S / 2)
+            index = int(np.where(proved, ranges_m, math.inf).argmin())
+            if not proved[index] or (points.confirmed & (ranges_m < 0.7 * ranges_m[index])).any():
                 return None
         elif shore.any():
             index = int(np.where(shore, ranges_m, math.inf).argmin())
         else:
             return seen
         range_m, margin_m = float(ranges_m[index]), float(abs(points.margins_m[index]))
-        if 0.95 * range_m - margin_m < seen.value_m < (1.3 * range_m if standing.any() else math.inf):
+        if 0.95 * range_m - margin_m < seen.value_m < (1.1 * range_m if standing.any() else math.inf):
             return seen
         # The margin is toward the camera, where a range is surer than it is away.
         error = margin_m / (range_m - margin_m) / SIGMAS if margin_m < range_m else math.inf
