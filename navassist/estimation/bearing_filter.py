@@ -55,10 +55,6 @@ class BearingFilter:
         return math.remainder(self._track.kalman.x[0], math.tau) if self._track else None
 
     @property
-    def sigma_rad(self) -> float | None:
-        return math.sqrt(self._track.kalman.P[0, 0]) if self._track else None
-
-    @property
     def age_s(self) -> float | None:
         """The time since a point was last accepted."""
         return self._t_s - self._track.seen_s if self._track else None

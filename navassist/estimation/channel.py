@@ -22,7 +22,6 @@ class Channel:
 
     point_px: tuple[float, float] | None = None
     bearing_rad: float | None = None
-    sigma_rad: float | None = None
     age_s: float | None = None
     """The time since a point was last believed."""
     raw_point_px: tuple[float, float] | None = None
@@ -77,7 +76,6 @@ class ChannelTracker:
         return Channel(
             point_px=(x_px, y_px) if math.isfinite(x_px) else None,
             bearing_rad=bearing_rad if in_degrees else None,
-            sigma_rad=self._filter.sigma_rad if in_degrees else None,
             age_s=self._filter.age_s,
             raw_point_px=(float(point.x_px), float(point.y_px)) if point else None,
             raw_bearing_rad=raw_rad if in_degrees else None,

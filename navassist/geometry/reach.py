@@ -34,7 +34,7 @@ class Reach:
     def locate_one(self, place_m: complex) -> tuple[float, float]:
         """A place's distance along the centreline and to starboard of it."""
         nearest = int(np.abs(self.centre_m - place_m).argmin())
-        local = complex((place_m - self.centre_m[nearest]) / self.tangents[nearest])
+        local = (place_m - self.centre_m.item(nearest)) / self.tangents.item(nearest)
         return nearest + local.real, local.imag
 
     def cast(self, eye_m: complex, rays: Places) -> tuple[np.ndarray, Array, Array, Array]:
@@ -59,7 +59,7 @@ class Reach:
     def at(self, along_m: float) -> complex:
         """The centreline's point at a distance along it."""
         nearest = min(max(round(along_m), 0), len(self.centre_m) - 1)
-        return complex(self.centre_m[nearest] + self.tangents[nearest] * (along_m - nearest))
+        return self.centre_m.item(nearest) + self.tangents.item(nearest) * (along_m - nearest)
 
     def chord_rad(self, start_m: float, end_m: float) -> float:
         return cmath.phase(self.at(end_m) - self.at(start_m))

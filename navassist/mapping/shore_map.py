@@ -64,10 +64,11 @@ class ShoreMap:
 
     def _lasting(self, points: Points, in_view: Mask, motion: Motion) -> Points:
         """Those that are worth keeping without a return."""
-        if not motion.reckoned:
-            return points[in_view & (points.evidence_s > 0)]
         places_m, hull = points.places_m, self._hull
         ranges_m = np.abs(places_m)
+        if not motion.reckoned:
+            at = (in_view & (points.evidence_s > 0)).nonzero()[0]
+            return points[at[_thinned(places_m[at], ranges_m[at], motion.pose)]]
         # What lies unseen under the bow is never forgotten, or a stop for it would be lifted by time alone.
         under_bow = (places_m.real > 0) & (places_m.real < self._near_m) & (np.abs(places_m.imag) < hull.radius_m)
         under_bow &= points.confirmed
@@ -133,10 +134,8 @@ def _observe(old: Points, scan: Scan, motion: Motion, water: WaterMap) -> tuple[
     rates = np.where(afloat, (speed_mps * dips / ranges_m * CONFIRM_S / (1.5 * gates)).clip(_SLOWEST, _FASTEST), 1.0)
     evidence_s, blended = _FIRST_S + detected * min(0.8 * dt_s, SUSPECT_S / 1.5), returns
     if len(near):
-        known, parents = (
-            hits.any(axis=1),
-            near[np.where(hits, costs - 3 * old.evidence_s[near], math.inf).argmin(axis=1)],
-        )
+        known = hits.any(axis=1)
+        parents = near[np.where(hits, costs - 3 * old.evidence_s[near], math.inf).argmin(axis=1)]
         # Perception is trained not to detect reflections, so a detection needs no parallax.
         gains = np.maximum(np.where(confirmed, 1.0, rates)[parents], detected)
         evidence_s[known] = np.minimum(old.evidence_s[parents] + dt_s * gains, MAX_EVIDENCE_S)[known]
@@ -147,11 +146,11 @@ def _observe(old: Points, scan: Scan, motion: Motion, water: WaterMap) -> tuple[
 
     # A ray that is blocked, or ends at what may yet prove false, says nothing of the shore that it hides.
     unsure = (evidence_s < MAX_EVIDENCE_S) | (order >= len(edge))
-    beside, ratios = across[unsure] < 1, np.abs(returns)[unsure, None] / dips[near]
+    beside, ratios = across[unsure] < 1, np.abs(returns[unsure, None]) / dips[near]
     replaced, hidden, hinted = np.zeros((3, len(old)), bool)
     replaced[near], hidden[near] = hits.any(axis=0), (beside & (ratios > 1)).any(axis=0)
     # A thin thing's foot is often misplaced, up the thing or down its reflection, but its bearing is right.
-    hinted[near] = (beside & (np.abs(np.log(ratios)) < math.log(_MISPLACED))).any(axis=0)
+    hinted[near] = (beside & (ratios < _MISPLACED) & (ratios > 1 / _MISPLACED)).any(axis=0)
     blocked = scan.blocked[scan.bearings.searchsorted(bearings).clip(max=len(scan.rays) - 1)]
     # The outermost rays count as out of view, or their points would be replaced just before they left it.
     in_view = (bearings > scan.bearings[1]) & (bearings < scan.bearings[-2])

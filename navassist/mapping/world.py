@@ -122,10 +122,12 @@ class WorldModel:
         """The picture's range if the map bears it out, and otherwise the map's. In one picture, land in a reflection is
         too near, and a thin post may be missed.
         """
-        seen, local_m = scan.shore.ahead, (points.places_m - scan.camera_m) / scan.facing
+        if (seen := scan.shore.ahead) is None:
+            return None
+        local_m = (points.places_m - scan.camera_m) / scan.facing
         near_bow = (np.abs(local_m.imag) < _BOW_RAD * local_m.real + _POST_M) & (local_m.real > 0)
         near_bow &= points.evidence_s >= SUSPECT_S
-        if seen is None or not near_bow.any():
+        if not near_bow.any():
             return seen
         points, ranges_m = points[near_bow], local_m.real[near_bow]
         standing = (2.5 * ranges_m < seen.value_m) | self._water.is_open(points.places_m)

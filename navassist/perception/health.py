@@ -126,10 +126,11 @@ def _spoilt(image: NDArray[np.uint8], grey: Grey, soft: Grey) -> Fault | None:
         return "black"
     if dark > _WASHED_ABOVE or _at(levels, 1 - _MOST_WHITE) > _WHITE:
         return "washed_out"
-    if _grain(image) > _MOST_GRAIN:
-        return "noisy"
     fine = cv2.absdiff(grey, soft)
     details = np.sort(fine[1:-1, 1:-1:2], axis=None)
+    # Noise that would spoil a picture also roughens its thumbnail, which is quicker to tell.
+    if _at(details, 0.5) > _MOST_GRAIN / 12 and _grain(image) > _MOST_GRAIN:
+        return "noisy"
     shapes = _at(np.sort(cv2.absdiff(coarse, cv2.blur(coarse, (3, 3)))[1:-1, 1:-1], axis=None), 0.95)
     sharpest = _at(details, 0.99)
     detail = sharpest - _NOISE_PEAK * _at(details, 0.5)

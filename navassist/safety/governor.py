@@ -5,7 +5,7 @@ docs/safety.md has its rules in one table.
 
 import cmath
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -28,6 +28,7 @@ _STOP_BELOW_MPS, _GO_ABOVE_MPS = 0.3, 0.6
 _GRACE_S = 1.0
 # Unless the status is ok, only this share of the water that seems free is counted on for stopping.
 _DEGRADED_ROOM = 0.5
+_TURN_SHARES = np.linspace(1, 0, 5)
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +68,7 @@ class Governor:
             self._ranged_s = ego.t_s
         if self._settings.mode == "berth" and status != "blind" and not (self._has_vessel and world.quay):
             raised.append(alerts.NO_QUAY if self._has_vessel else alerts.NO_VESSEL)
-            plan = plan if self._has_vessel else Plan(speed_mps=math.inf)
+            plan = plan if self._has_vessel else replace(plan, steer_rad=None)
         if plan.speed_mps is None:
             return Decision(status, self._board.update(ego.t_s, [*raised, *risk.alerts]), max_speed_mps)
 
@@ -115,9 +116,9 @@ class Governor:
         track, places_m = risk.track, world.points.places_m
         stopping_m = self._vessel.stopping_m(max(speed_mps, track.speed_mps if track else 0.0))
         near_m = places_m[world.hazards & (np.abs(places_m) < stopping_m + world.hull.radius_m)]
-        if not len(near_m):
+        if not len(near_m) or not wanted_rad:
             return wanted_rad
-        turns_rad = wanted_rad * np.linspace(1, 0, 5)
+        turns_rad = wanted_rad * _TURN_SHARES
         direction = track.direction if track and abs(cmath.phase(track.direction)) < 1 else 1
         rooms_m = world.hull.runs_m(near_m * np.exp(-1j * turns_rad)[:, None], direction, 0.0).min(axis=1)
         return float(turns_rad[(rooms_m >= min(stopping_m, rooms_m[-1])).argmax()])
