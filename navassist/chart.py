@@ -14,8 +14,6 @@ from numpy.typing import NDArray
 from navassist.common.arrays import Array, Places
 from navassist.geometry.camera import Camera
 from navassist.geometry.pose import Attitude, Pose
-from navassist.mapping.scan import SIGMAS
-from navassist.mapping.water_map import CELL_M
 from navassist.perception.waterline import Waterline
 
 if TYPE_CHECKING:
@@ -72,7 +70,7 @@ class ChartMemory:
     free: NDArray[np.bool_]
     """Water that was seen to be free. Cell [i, j] lies at corner_m + (i + 1j j) cell_m on the map."""
     corner_m: complex
-    cell_m: float = CELL_M
+    cell_m: float = 0.25
 
 
 def chart_frame(assistant: "Assistant") -> ChartFrame:
@@ -109,8 +107,10 @@ def chart_memory(assistant: "Assistant") -> ChartMemory:
     points, water = last.world.points, last.world.water
     ranged = np.abs(points.margins_m) < 0.6 * np.abs(points.places_m) + 1
     points = points[ranged & points.credited]
-    drifts_m, presumed = SIGMAS * points.drifts_m, points.evidence_s < 0
-    return ChartMemory(water.pose, points.places_m, points.margins_m, drifts_m, presumed, water.free, water.corner_m)
+    drifts_m, presumed = points.drift_margins_m, points.evidence_s < 0
+    return ChartMemory(
+        water.pose, points.places_m, points.margins_m, drifts_m, presumed, water.free, water.corner_m, water.cell_m
+    )
 
 
 def _waterline_px(waterline: Waterline | None) -> Places:

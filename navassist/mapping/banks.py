@@ -53,7 +53,7 @@ class Side:
                 fresh = self._extended(stretch, self.distance if stretch is bank else None, end_m, scan)
                 # A bank that has all but left the picture is fitted worse than it was.
                 old = self.presumed
-                before_m = abs(old.margins_m[0]) + SIGMAS * old.drifts_m[0] if len(old) else math.inf
+                before_m = abs(old.margins_m[0]) + old.drift_margins_m[0] if len(old) else math.inf
                 self.presumed = fresh if abs(fresh.margins_m[0]) < 1.5 * before_m else old
                 break
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from navassist.common.arrays import Array, Mask, Places
 from navassist.estimation.odometry import Motion
+from navassist.mapping.scan import SIGMAS
 from navassist.mapping.water_map import MAX_DRIFT_M
 
 CONFIRM_S = 0.45
@@ -32,6 +33,11 @@ class Points:
 
     def __getitem__(self, which: np.ndarray | slice) -> "Points":
         return Points(*[getattr(self, name)[which] for name in self.__slots__])
+
+    @property
+    def drift_margins_m(self) -> Array:
+        """How far dead reckoning may have moved each, at most."""
+        return SIGMAS * self.drifts_m
 
     @property
     def confirmed(self) -> Mask:

@@ -75,7 +75,7 @@ class Quay:
         """Through the points on it, trusting those near a boat of that length most. None if there are too few."""
         back = self.normal.conjugate()
         local_m = points.places_m * back - self.distance_m
-        margins_m = np.abs((points.margins_m * back).real) + SIGMAS * points.drifts_m
+        margins_m = np.abs((points.margins_m * back).real) + points.drift_margins_m
         reach_m = length_m + abs(self.distance_m)
         close = np.abs(local_m.real) < _ROUGH_M + margins_m + 0.04 * np.abs(local_m.imag)
         on = np.flatnonzero(close & points.confirmed & (np.abs(local_m.imag) < 5 * reach_m))

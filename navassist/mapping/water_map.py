@@ -26,6 +26,8 @@ _AROUND_M = CELL_M * np.array([[1 + 1j], [1 - 1j], [-1 + 1j], [-1 - 1j]])
 class WaterMap:
     """Each cell holds the drift that had built up when it was last seen. Places are in the hull's frame."""
 
+    cell_m = CELL_M
+
     def __init__(self) -> None:
         self.pose = Pose()
         self.corner_m = -(1 + 1j) * CELL_M * (CELLS // 2)

@@ -11,7 +11,6 @@ from navassist.estimation.odometry import Motion
 from navassist.geometry.hull import Outline
 from navassist.geometry.track import Track
 from navassist.mapping.points import Points
-from navassist.mapping.scan import SIGMAS
 from navassist.mapping.water_map import MAP_REACH_M, WaterMap
 
 # For the spacing of the points, and a shore that overhangs its waterline.
@@ -57,7 +56,7 @@ class Gaps:
         )
         self._values_m = np.abs(self._gaps_m)
         by_ray_m = np.maximum(self._values_m - np.abs(bounds_m).min(axis=0), 0.0)
-        margin_m = np.hypot(by_ray_m, SIGMAS * points.drifts_m) + _LEAST_MARGIN_M
+        margin_m = np.hypot(by_ray_m, points.drift_margins_m) + _LEAST_MARGIN_M
         self.least_m: Array = np.maximum(self._values_m - margin_m, 0.0)
 
     def nearest(self, track: Track, believed: Mask) -> Gap:
@@ -106,7 +105,7 @@ class Frontier:
 def nearest_points(outline: Outline, points: Points, believed: Mask) -> np.ndarray:
     """The indices of all that could be the nearest to the hull, or within a boat's radius of being so."""
     ranges_m = np.abs(points.places_m)
-    least_m = ranges_m - np.abs(points.margins_m) - SIGMAS * points.drifts_m
+    least_m = ranges_m - np.abs(points.margins_m) - points.drift_margins_m
     return np.flatnonzero(least_m < 1.08 * ranges_m.min(initial=math.inf, where=believed) + outline.radius_m + 0.5)
 
 
@@ -117,7 +116,7 @@ def rooms_m(outline: Outline, points: Points, track: Track) -> tuple[Array, Arra
     slack_m[:count] /= 2
     slack_m[count:] += points.drifts_m + _LEAST_MARGIN_M
     room_m = track.room_m(outline, places_m, slack_m)
-    least_m = np.minimum(room_m[:count], room_m[count:]) - (SIGMAS * points.drifts_m + _LEAST_MARGIN_M)
+    least_m = np.minimum(room_m[:count], room_m[count:]) - (points.drift_margins_m + _LEAST_MARGIN_M)
     return room_m[:count], np.maximum(least_m, 0.0)
 
 

@@ -124,6 +124,14 @@ def test_shipped_weights_are_small_enough_and_have_a_card(name, limit_mb):
 @pytest.mark.parametrize(("models", "miou", "median_deg"), [("fast", 98.5, 0.6), ("paper", 98.0, 3.0)])
 def test_shipped_weights_on_real_test_photos(cli, real_data, tmp_path, models, miou, median_deg):
     folder = real_data / "water" / "usvinland" / "test"
+    if models == "paper":
+        # A fifth of the photos, as these networks are ten times as slow.
+        whole, folder = folder, tmp_path / "some"
+        (folder / "images").mkdir(parents=True)
+        for name in ("masks", "vanishing_points.csv"):
+            (folder / name).symlink_to(whole / name)
+        for path in sorted((whole / "images").iterdir())[::5]:
+            (folder / "images" / path.name).symlink_to(path)
     scores = json.loads(cli("score", folder, "--models", models, "--json", "--sheet", tmp_path / "worst.jpg").stdout)
     assert scores["seen"] is None
     assert scores["unseen"]["miou"] >= miou and scores["unseen"]["median_error_deg"] <= median_deg

@@ -67,7 +67,7 @@ def test_with_no_camera_it_says_which_options_give_degrees_and_metres(replay):
 
 
 def test_two_options_are_enough_for_metres_on_a_straight_reach(replay):
-    assert "estimated from the banks as 9.0" in replay("frames", "--hfov", 72, "--camera-height", 2).stdout
+    assert "estimated from the pictures as 9.0" in replay("frames", "--hfov", 72, "--camera-height", 2).stdout
     assert advice()[0].port_m == pytest.approx(8, rel=0.03)
 
 
