@@ -29,6 +29,7 @@ _REACH_S, _SWAY_SHARE = 30.0, 0.035
 _OUT_OF_LINE_RAD = math.radians(1.2)
 _ROLL_STEP_RAD, _YAW_STEP_RAD = math.radians(2), math.radians(4)
 _NODDING_RAD = math.radians(0.3)
+_MOST_RAISED_RAD = math.radians(5)
 # However long it is watched, a view gives the pitch no better than this share of its own deviation.
 _BEST_SHARE = 0.55
 
@@ -155,13 +156,16 @@ class AttitudeTracker:
         sigma_rad *= min(0.5 + 0.2 * math.degrees(sigma_rad), 1.0)
         roll_rad = float((dips[0] - dips[1]) / (across[1] - across[0]))
         dip = float(dips[:2].mean() + roll_rad * across[:2].mean())
-        # Water never lies above the horizon, though a network may take a little of the land for it.
+        # Water never lies above the horizon, but a wall that is called water must not raise it without limit.
         top = float(np.sort(dips[2:] + roll_rad * across[2:])[len(rays) // 30])
-        dip -= min(max(dip - top, 0.0), 2 * sigma_rad) if math.isfinite(top) else 0.0
+        dip -= min(max(dip - top, 0.0), _MOST_RAISED_RAD) if math.isfinite(top) else 0.0
         noise_rad = math.radians(0.08) + 0.12 * sigma_rad
         self._best_sigma_rad = min(self._best_sigma_rad, sigma_rad)
         pitch, roll = self._pitch, self._roll
-        pitch.observe(HORIZON, pitch.angle_rad - dip, sigma_rad, noise_rad**2, trusted=not self._given)
+        angle_rad = pitch.angle_rad
+        pitch.observe(HORIZON, angle_rad - dip, sigma_rad, noise_rad**2, trusted=not self._given)
+        if dip <= top + 1e-9:
+            pitch.at_least(angle_rad - top - noise_rad, noise_rad**2)
         if self._imus[1].angle_rad is None:
             roll.observe(
                 HORIZON, roll.angle_rad + roll_rad, math.radians(1) + sigma_rad / 3, 9 * noise_rad**2, trusted=False

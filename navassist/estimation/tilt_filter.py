@@ -114,6 +114,11 @@ class TiltFilter:
             self._waves_s = min(self._waves_s + self._dt_s, 15.0)
             self.wave_variance += float(square - self.wave_variance) * min(self._dt_s / self._waves_s, 1.0) * (not odd)
 
+    def at_least(self, angle_rad: float, noise_variance: float) -> None:
+        """A limit that no source's error can explain away."""
+        if angle_rad > self.angle_rad:
+            self._update(_ANGLE, angle_rad, noise_variance, math.inf)
+
     def _restart(self, part: int, variance: float) -> None:
         self.state[part] = self.covariance[part] = self.covariance[:, part] = 0.0
         self.loosen(part, variance)

@@ -92,7 +92,8 @@ class Quay:
         normal = self.normal * cmath.rect(1.0, -math.atan(slope))
         through_m = complex(self.distance_m + mean_m, middle_m) * self.normal
         distance_m = (through_m * normal.conjugate()).real
-        return replace(self, normal=normal, distance_m=distance_m, margin_m=float(weights @ margins_m))
+        # A line that was once seen from close by is not made less sure by its far ends.
+        return Quay(normal, distance_m, self.lie, min(float(weights @ margins_m), self.margin_m or math.inf))
 
 
 class QuayTracker:

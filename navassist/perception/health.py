@@ -73,9 +73,9 @@ class HealthMonitor:
             self._spell = None
         bare = fault in ("covered", "smeared", "frozen") or (fault == "black" and grey.mean() > _DARKEST_WALL)
         last, self._last = self._last, soft
-        self._sudden = bool(bare) and (
-            self._sudden or last is None or cv2.norm(soft, last, cv2.NORM_L1) > _SUDDEN * soft.size
-        )
+        changed = last is None or cv2.norm(soft, last, cv2.NORM_L1) > _SUDDEN * soft.size
+        # A blurred wall that slides past changes as much, so this tells nothing of a smear.
+        self._sudden = fault in ("covered", "black") and (self._sudden or changed)
         featureless = bool(bare) and not self._sudden and not (frozen and repeats.exact)
         return ImageHealth(fault, grey, repeats.count > 0, featureless)
 

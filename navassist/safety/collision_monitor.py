@@ -90,13 +90,14 @@ class CollisionMonitor:
         estimates_m, bounds_m = rooms_m(hull, points, track)
         threat_m = float(bounds_m.min(initial=math.inf, where=hazards))
         raised += self._on_track(threat_m, track.speed_mps, settings, eased)
-        # A stop for what one frame shows would leave the boat at rest, where it can no longer put that to the test.
-        room_m = min(float(bounds_m.min(initial=math.inf, where=world.believed)), self._seen_m(world, track))
-        if (quay := world.quay) is not None:
+        if (quay := world.quay) is None:
+            # A stop for what one frame shows would leave the boat at rest, where it can no longer put that to the test.
+            room_m = min(float(bounds_m.min(initial=math.inf, where=world.believed)), self._seen_m(world, track))
+        else:
             least_m = max(quay.gap_m(hull) - quay.margin_m, 0.0)
-            room_m = min(
-                threat_m, least_m / max((track.direction / quay.normal).real, 1e-3), self._seen_m(world, track)
-            )
+            # The last of the way to a quay is below the picture, and is taken to be free.
+            seen_m = least_m if world.fills_view else self._seen_m(world, track)
+            room_m = min(threat_m, seen_m, least_m / max((track.direction / quay.normal).real, 1e-3))
             raised += self._at_quay(quay, least_m, track if way_known else None, closing_mps, settings)
         contact_s = float(estimates_m.min(initial=math.inf)) / track.speed_mps if track.under_way else math.inf
         return Risk(

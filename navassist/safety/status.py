@@ -9,7 +9,7 @@ from navassist.perception.view import View
 from navassist.safety import alerts
 from navassist.settings import Settings
 
-_CALIBRATED_RAD = math.radians(1)
+_CALIBRATED_RAD = math.radians(0.85)
 
 
 def diagnose(view: View, ego: EgoState, world: World, settings: Settings) -> tuple[Status, list[Alert]]:

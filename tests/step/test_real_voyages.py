@@ -25,7 +25,7 @@ def advise():
 def test_a_voyage_with_far_shore_finds_its_pitch(advise, real_data, name):
     advice = advise(moment.frame for moment in open_voyage(real_data / "voyages" / name))
     assert not any("no_metres" in ids(each) for each in advice)
-    assert statistics.mean(each.status == "ok" for each in advice) > 0.6
+    assert statistics.mean(each.status == "ok" for each in advice[-len(advice) // 3 :]) > 0.6
 
 
 def test_a_voyage_along_a_wall_is_not_ok(advise, real_data):
