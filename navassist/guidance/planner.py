@@ -17,6 +17,8 @@ from navassist.vessel import Vessel
 
 # Remembered shore that may be further than this from where it seems is not steered round.
 _VAGUEST_M = 3.5
+# What is only suspected gets this share of the margin, so that it does not push the boat toward what is known.
+_SUSPECTED = 0.6
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,6 +84,12 @@ def _obstacles(world: World) -> tuple[Places, Array]:
     points = world.points
     sharp = (points.drifts_m == 0) | (np.abs(points.margins_m) < _VAGUEST_M)
     afloat = world.water.is_open(points.places_m)
-    at = np.flatnonzero(sharp & (points.confirmed | (afloat & (points.evidence_s >= SUSPECT_S))))
+    suspects = afloat & ~points.confirmed & (points.evidence_s >= SUSPECT_S)
+    if (scan := world.scan) and suspects.any():
+        # What lies close in front of other shore is far more often its reflection.
+        local_m = (points.places_m[suspects] - scan.camera_m) / scan.facing
+        beside = scan.bearings.searchsorted(np.angle(local_m)) + np.arange(-3, 3)[:, None]
+        suspects[suspects] = scan.ranges_m.take(beside, mode="clip").max(axis=0) > 3 * np.abs(local_m)
+    at = np.flatnonzero(sharp & (points.confirmed | suspects))
     certainty = np.where(afloat[at], 1.0, (points.evidence_s[at] / MAX_EVIDENCE_S).clip(max=1) ** 1.5)
-    return points.places_m[at], np.where(points.confirmed[at], certainty, -certainty)
+    return points.places_m[at], np.where(points.confirmed[at], certainty, -_SUSPECTED)

@@ -17,10 +17,11 @@ UNSEEN_M = 30.0
 RETRY_S = 0.7
 _FIRST_LOOK_S = 0.5
 _MANY_RAYS = 15
-# A vanishing point, or two banks that converge, must show for the first of these times. It counts for the second.
+# A vanishing point, or two parallel banks, must show for the first of these times. It counts for the second.
 _SHOWN_S, _CHANNEL_S = 1.5, 8.0
 _CLEAR_OF_POINT_RAD = math.radians(12)
 _ASTRAY_RAD = math.radians(3)
+_PARALLEL_RAD = math.radians(20)
 _WIDEST_M = 60.0
 _TILT_MEMORY_S = 1.0
 # Any more, and a wall ahead could be explained away as a tilt.
@@ -83,9 +84,8 @@ class ReachTracker:
             self._judge(self._correct(self._filter, scan, bearing_rad, since_s))
         if self._filter is None and self._retry_in_s <= 0:
             self._find(scan, bearing_rad, 10 * self._slip_noise_mps(motion))
-        ranges_m = scan.ranges_m
-        converges = all(self._banks_seen) and ranges_m.max() > 3 * max(ranges_m[0], ranges_m[-1])
-        self._shown_s = self._shown_s + since_s if self._filter and (converges or bearing_rad is not None) else 0.0
+        shown = bearing_rad is not None or _between_banks(scan)
+        self._shown_s = self._shown_s + since_s if self._filter and shown else 0.0
         if self._shown_s >= _SHOWN_S:
             self._channel_for_s = _CHANNEL_S
 
@@ -141,7 +141,7 @@ class ReachTracker:
         ranges_m, points_m = scan.ranges_m, scan.points_m
         # Further off, the edge's noise is more than a sixth of the range.
         ranged = scan.dips > 6 * scan.edge_sigma_rad
-        if ranged.sum() < 4 or (bearing_rad is None and _faces_wall(scan, 0.25)):
+        if ranged.sum() < 4 or (bearing_rad is None and _faces_wall(scan, 0.25) and not _between_banks(scan)):
             return
         farthest_rad = float(np.angle(points_m[ranges_m >= 0.95 * ranges_m.max()]).mean())
         direction_rad = farthest_rad if bearing_rad is None else bearing_rad
@@ -169,6 +169,12 @@ def _holds_the_boat(reach: Reach) -> bool:
         return False
     station = round(along_m)
     return abs(across_m) < reach.half_width_m[station] + 0.5 and reach.tangents[station].real > 0.35
+
+
+def _between_banks(scan: Scan) -> bool:
+    """Whether the picture shows a bank on each side, and they run the same way."""
+    port, starboard = scan.shore.port, scan.shore.starboard
+    return bool(port and starboard and abs(port.direction_rad - starboard.direction_rad) < _PARALLEL_RAD)
 
 
 def _faces_wall(scan: Scan, half_width_rad: float) -> bool:
