@@ -7,7 +7,7 @@ from filterpy.kalman import KalmanFilter
 
 from navassist.settings import Settings
 
-# The doubt in the bearing's rate at the start of a track, as seconds' worth of its noise.
+# The variance of the bearing's rate at the start of a track, as seconds' worth of its noise.
 _UNKNOWN_RATE_S = 9.0
 
 

@@ -23,8 +23,8 @@ _LEAST_SHARE, _LEAST_JOINT_SHARE = 0.1, 0.5
 _LEAST_RUN = 0.6
 # Water further than this beyond the meeting shows that it is not on the horizon.
 _MOST_BEYOND_PX = 2.5
-# Banks that seem parallel are so only to about this angle, and this share of the unseen stretch is further doubt.
-_UNPARALLEL_RAD, _UNSEEN_DOUBT = 0.015, 0.2
+# Banks that seem parallel are so only to about this angle, and this share of the unseen stretch is further error.
+_UNPARALLEL_RAD, _UNSEEN_ERROR = 0.015, 0.2
 # Nor is any real reach straight and even to the horizon.
 _LEAST_SIGMA_RAD = math.radians(0.15)
 
@@ -114,7 +114,7 @@ def meet_banks(rays: Array, pixel_rad: float) -> Meeting | None:
     if dip - top > _MOST_BEYOND_PX * pixel_rad:
         return None
     height_over_width = b0 * b1 / (b0 - b1)
-    shape_rad = math.hypot(_LEAST_SIGMA_RAD, _UNPARALLEL_RAD * height_over_width, _UNSEEN_DOUBT * max(unseen))
+    shape_rad = math.hypot(_LEAST_SIGMA_RAD, _UNPARALLEL_RAD * height_over_width, _UNSEEN_ERROR * max(unseen))
     return Meeting(across, dip, b0, b1, math.hypot(shape_rad, fits[0][2], fits[1][2]))
 
 

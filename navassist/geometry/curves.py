@@ -31,7 +31,7 @@ _ARC_EVIDENCE = 5.0
 # An arc can always match a line, and may span both banks, so its votes count for less.
 _ARC_HANDICAP = 0.82
 # The shape that lost may be wild, so it adds no more than this share of a distance to its deviation.
-_MAX_SHAPE_DOUBT = 0.1
+_MAX_SHAPE_ERROR = 0.1
 # How much worse a curve may fit, in squared residuals, and still be taken as parallel to a better known one.
 _PARALLEL_COST = 2.0
 _REFITS = 3
@@ -116,7 +116,7 @@ def fit_curves(bearing_rad: Array, dip: Array, pixel_rad: float, height_m: float
             sigma = _distance_sigma(abc[best], normal[best], variance / _independent(scatter))
             if gentle[arc]:
                 straight, bent = _distance(*abc[line]), _distance(*abc[arc])
-                sigma = math.hypot(sigma, min(abs(bent - straight) / 2, _MAX_SHAPE_DOUBT * bent) / max(evidence, 1))
+                sigma = math.hypot(sigma, min(abs(bent - straight) / 2, _MAX_SHAPE_ERROR * bent) / max(evidence, 1))
             curves.append(Curve(tuple(abc[best].tolist()), tuple(abc[line, :2].tolist()), usable[on], sigma))
     lead = min(curves, key=lambda curve: curve.distance_sigma / curve.distance, default=None)
     return [_alongside(lead, curve, terms, usable) for curve in curves if lead]

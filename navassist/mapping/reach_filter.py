@@ -92,7 +92,7 @@ class _Sightings:
 
 
 class ReachFilter:
-    """Starts as a straight channel with its banks at those distances from the boat, and wide doubts."""
+    """Starts as a straight channel with its banks at those distances from the boat, and wide deviations."""
 
     def __init__(
         self, direction_rad: float, port_m: float, starboard_m: float, tilt_sigma_rad: float, slip_sigma_mps: float
@@ -112,7 +112,7 @@ class ReachFilter:
         # A channel that leads off the bow may be one long bend.
         covariance[CURVATURES, CURVATURES] = _CURVATURE_PRIOR + (2 * direction_rad / CHORD_M) ** 2
         covariance[HALF_WIDTHS, HALF_WIDTHS] = half_width_m**2 * (9 + WIDTH_SIGMA_SHARE**2 * _WIDTH_WALK)
-        # Those doubts are about the channel abeam, and the chain starts astern of that.
+        # Those deviations are about the channel abeam, and the chain starts astern of that.
         back = IDENTITY.copy()
         back[TURN] = 2 * IDENTITY[TURN] - DIRECTIONS[astern_m]
         back[ACROSS] -= STEP_DIRECTIONS[:astern_m].sum(axis=0) @ back
@@ -139,8 +139,8 @@ class ReachFilter:
     def joined_rad(self, point_rad: float, camera_m: complex) -> float:
         """Where the channel leads, by the point and the banks together. Banks far off the point count for less."""
         apart_rad, sigma_rad = self.reach.leads_rad(camera_m) - point_rad, self.point_sigma_rad
-        doubt = self._chord_variance + BANKS_SIGMA_RAD**2 + max(abs(apart_rad) - 3 * sigma_rad, 0.0) ** 2
-        return point_rad + apart_rad * sigma_rad**2 / (sigma_rad**2 + doubt)
+        variance = self._chord_variance + BANKS_SIGMA_RAD**2 + max(abs(apart_rad) - 3 * sigma_rad, 0.0) ** 2
+        return point_rad + apart_rad * sigma_rad**2 / (sigma_rad**2 + variance)
 
     def levelled(self, scan: Scan) -> Scan:
         """The last frame's scan, less the tilt that its banks show."""

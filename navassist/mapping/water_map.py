@@ -71,7 +71,7 @@ class WaterMap:
 
     def is_open(self, places_m: Places) -> Mask:
         """Whether each place has free water all round it, as a place on the shore has not."""
-        return self._fresh(self._free, places_m + _AROUND_M).all(axis=0)
+        return np.logical_and.reduce(self._fresh(self._free, places_m + _AROUND_M))
 
     @property
     def free(self) -> Mask:

@@ -20,7 +20,7 @@ CLEAR, UNKNOWN = MOST_CM + 1, 65535
 
 _AS_IT_IS_S = 0.15
 # Past this, the shore that is sent is so much nearer than the real one that the boat would back away from nothing.
-_MOST_DOUBT_M = 3.0
+_MOST_MARGIN_M = 3.0
 _ACROSS_A_SECTOR = np.exp(1j * SECTOR_RAD * np.linspace(-0.49, 0.49, 5))[:, None]
 
 
@@ -59,7 +59,7 @@ class _CarriedShore:
     def __init__(self, report: Report, shore_m: Array, vessel: Vessel) -> None:
         self.report, self._shore_m, self._vessel = report, shore_m, vessel
         self._odometry: Odometry | None = None
-        self._doubt_m = 0.0
+        self._margin_m = 0.0
 
     def at(self, now_s: float, telemetry_at: Callable[[float], Telemetry]) -> Array:
         """The lower bound of the range in each sector, from the hull's centre."""
@@ -74,13 +74,13 @@ class _CarriedShore:
         motion = self._odometry.update(now_s, telemetry_at(now_s))
         if motion.reckoned:
             self._places_m = motion.carry(self._places_m)
-            self._doubt_m += SIGMAS * motion.drift_m
+            self._margin_m += SIGMAS * motion.drift_m
         else:
             # The boat may have gone any way.
             self._places_m *= motion.back
-            self._doubt_m += max(abs(motion.velocity_mps), cruise_mps) * motion.dt_s
+            self._margin_m += max(abs(motion.velocity_mps), cruise_mps) * motion.dt_s
         ranges_m = np.full(SECTORS, math.inf)
-        if self._doubt_m <= _MOST_DOUBT_M:
+        if self._margin_m <= _MOST_MARGIN_M:
             sectors = np.rint(np.angle(self._places_m) / SECTOR_RAD).astype(int) % SECTORS
-            np.minimum.at(ranges_m, sectors, np.abs(self._places_m) - self._doubt_m)
+            np.minimum.at(ranges_m, sectors, np.abs(self._places_m) - self._margin_m)
         return ranges_m
