@@ -50,18 +50,10 @@ class TiltFilter:
         conflict = max(mean_rad**2 * min(2 * lasted_s, 1.0) for mean_rad, lasted_s in self._surprises.values())
         return float(_ANGLE @ self.covariance @ _ANGLE) + conflict
 
-    @property
-    def mean_rad(self) -> float:
-        """The angle without the waves."""
-        return float(self.state[MOUNTING] + self.state[TRIM])
-
     def predict(self, dt_s: float) -> None:
         banks_kept = math.exp(-dt_s / self._banks_s)
-        wave, horizon, wander = (
-            math.exp(-dt_s / _WAVE_S[self._has_imu]),
-            math.exp(-dt_s / _HORIZON_S),
-            _WANDER_RAD**2 * dt_s,
-        )
+        wave, horizon = math.exp(-dt_s / _WAVE_S[self._has_imu]), math.exp(-dt_s / _HORIZON_S)
+        wander = _WANDER_RAD**2 * dt_s
         kept = np.array([1.0, 1.0, wave, 1.0, banks_kept, horizon])
         self.state *= kept
         self.covariance *= kept * kept[:, None]
