@@ -15,7 +15,7 @@ _Cells = tuple[int, int, int, int]
 """Left, top, width and height in a grid."""
 
 MAX_OBJECTS = 64
-_PEAK_LOGIT = 0.5
+_PEAK_LOGIT = 0.8
 """A patch of positive logits is believed if any of them passes this."""
 _GAP, _FOOTING = 0.025, 0.015
 """Shares of the picture's height: a break that a thin thing may have, and how far below it the water must begin."""

@@ -56,14 +56,14 @@ class Simulation:
             raise InputError(f"seed: {seed} is negative")
         self.scenario = scenario = scenario.drawn(seed)
         keys = scenario.keys
-        self.seed, self.camera, self.vessel = seed, keys.rig.camera, scenario.vessel
+        self.seed, self.camera, self.vessel = seed, keys.rig.told_camera, scenario.vessel
         self.weather = WEATHERS[seed % len(WEATHERS)] if keys.weather == "any" else keys.weather
         self.frame_count = max(round(keys.duration_s * keys.rig.fps), 1)
         # With the waterway mixed in, a sweep's scenarios do not all meet the same few banks and sensor biases.
         shape = keys.waterway.model_dump_json(include={"centreline_m", "width_m", "route_lonlat"})
         self._seeds = np.random.SeedSequence([seed, zlib.crc32(shape.encode())]).generate_state(4).tolist()
         self._current_mps = complex(keys.current_mps[1], keys.current_mps[0])
-        self._delay_s = self.camera.latency_s + keys.rig.untold_delay_s
+        self._delay_s = keys.rig.camera.latency_s + keys.rig.untold_delay_s
         self._start_mps = scenario.speed_mps if keys.start.speed_mps is None else keys.start.speed_mps
         self._frame: int | None = None
         try:
@@ -130,7 +130,7 @@ class Simulation:
     @cached_property
     def _renderer(self) -> Renderer:
         try:
-            return Renderer(self.world, self.camera, self.weather, self._seeds[0])
+            return Renderer(self.world, self.scenario.keys.rig.camera, self.weather, self._seeds[0])
         except InputError as error:
             raise InputError(f"{self.scenario.path}: banks.photos: {error}") from None
 
@@ -161,7 +161,7 @@ class Simulation:
         camera_fault = self._faults.kind("camera", t_s)
         self.truth = self._surveyor.measure(state, orders, blinded=camera_fault is not None)
         self.view = None if camera_fault == "dropped" else self._look(t_s - self._delay_s)
-        telemetry = self._faults.telemetry(t_s, self._sensors.read(state))
+        telemetry = Telemetry() if keys.rig.bare else self._faults.telemetry(t_s, self._sensors.read(state))
         if self.view is None:
             return Observation(Frame(None, t_s), telemetry)
         jpeg = cv2.imencode(".jpg", self._faults.picture(t_s, self.view.picture), (cv2.IMWRITE_JPEG_QUALITY, 92))[1]

@@ -15,6 +15,7 @@ from navassist_sim.boat.state import BoatState
 
 MAX_PIXELS = 1920 * 1080
 _EARTH = pyproj.Geod(ellps="WGS84")
+_MOUNTING_KEYS = {"pitch_deg", "roll_deg", "yaw_deg", "latency_s", "bow_outline_px"}
 
 
 class Noise(Strict):
@@ -31,11 +32,18 @@ class Rig(Strict):
     fps: Number = Field(ge=1, le=60)
     untold_delay_s: Number = Field(default=0.0, ge=0, le=10)
     """How much later the pictures are than the `camera.latency_s` that the assistant is told."""
+    bare: bool = False
+    """The assistant gets no telemetry, and is told only the camera's lens and height."""
     attitude_deg: Noise
     heading_deg: Noise
     yaw_rate_dps: Noise
     velocity_mps: Noise
     position_m: Noise
+
+    @property
+    def told_camera(self) -> Camera:
+        """The camera as the assistant is told of it."""
+        return Camera(**self.camera.model_dump(exclude=_MOUNTING_KEYS)) if self.bare else self.camera
 
     @model_validator(mode="before")
     @classmethod
@@ -85,6 +93,17 @@ RIGS: dict[str, dict[str, Any]] = {
         "position_m": {"white": 0.3, "bias": 2.0},
     },
 }
+
+
+def _bare(rig: dict[str, Any]) -> dict[str, Any]:
+    """With a bow that fills the middle of the picture's lowest quarter."""
+    camera = rig["camera"]
+    shares = (0.28, 1), (0.43, 0.8), (0.5, 0.75), (0.57, 0.8), (0.72, 1)
+    bow_px = [(x * camera["width"], y * camera["height"]) for x, y in shares]
+    return rig | {"bare": True, "camera": camera | {"bow_outline_px": bow_px}}
+
+
+RIGS |= {"bare": _bare(RIGS["reference"]), "bare-low": _bare(RIGS["low"])}
 
 
 class Sensors:
