@@ -97,7 +97,7 @@ class Assistant:
         if self._berth_from_s is not None and t_s >= self._berth_from_s:
             self.set_mode("berth")
 
-        view = self.vision.see(frame, t_s, self.perception)
+        view = self.vision.see(frame, t_s, self.perception, follow=last is None or not last.ego.instrumented)
         ego = self.estimator.update(t_s, telemetry, view)
         shore, scan = self.scanner.scan(view, ego)
         world = self.world_model.update(view, ego, scan)

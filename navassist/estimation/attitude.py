@@ -6,7 +6,8 @@ import numpy as np
 
 from navassist.common.arrays import Array
 from navassist.estimation.imu import TRIM_SIGMA_RAD, ImuAxis, RunningMean
-from navassist.estimation.tilt_filter import BANKS, HORIZON, IMU, MOUNTING, TRIM, TiltFilter
+from navassist.estimation.tilt_filter import BANKS, FOCUS, HORIZON, IMU, MOUNTING, TRIM, TiltFilter
+from navassist.estimation.visual_odometry import VisualMotion
 from navassist.frame import Telemetry
 from navassist.geometry.bank_meeting import EDGE_BIAS_PX, Meeting, meet_banks
 from navassist.geometry.camera import Camera
@@ -16,6 +17,8 @@ from navassist.perception.waterline import Waterline
 from navassist.settings import Settings
 
 _POINTS = 80
+# Heave lifts the focus of expansion, and changes in about this time. A camera that shakes biases it.
+_HEAVE_MPS, _HEAVE_S, _LEAST_FOCUS_RAD = 0.04, 0.3, math.radians(0.3)
 # Two lines are a reach, and not the corner of a basin, if they are this near to parallel or the network's point is
 # this near to where they meet.
 _MOST_CORNER_RAD, _NEAR_POINT_RAD = math.radians(40), math.radians(3)
@@ -77,7 +80,19 @@ class AttitudeTracker:
         """Whether an IMU that was sound is now frozen, wild or silent."""
         return any(imu.failed for imu in self._imus)
 
-    def follow(self, t_s: float, telemetry: Telemetry, turned_rad: float | None) -> None:
+    @property
+    def has_imu(self) -> bool:
+        return all(imu.angle_rad is not None for imu in self._imus)
+
+    def follow(
+        self,
+        t_s: float,
+        telemetry: Telemetry,
+        turned_rad: float | None,
+        visual: VisualMotion | None = None,
+        *,
+        repeated: bool = False,
+    ) -> None:
         """Takes the hull's attitude, and looks back through it by the camera's latency.
 
         `turned_rad` is how far the hull had turned in all when the picture was taken, if that is measured.
@@ -86,16 +101,24 @@ class AttitudeTracker:
         down_deg = None if telemetry.pitch_deg is None else -telemetry.pitch_deg
         # The largest rolls flatten a bank too much for it to be found, so the pitch is a check on the roll's size.
         self._roll.wave_variance = max(self._roll.wave_variance, 4 * self._pitch.wave_variance)
+        steps = [(0.0, 0.0, 0.0) if repeated else None] * 2
+        if visual:
+            steps = [(visual.pitch_rad, visual.variances[0], visual.looming), (visual.roll_rad, visual.variances[1], 0.0)]
         for index, (tilt, angle_deg) in enumerate(((self._pitch, down_deg), (self._roll, telemetry.roll_deg))):
             imu = self._imus[index]
             imu.follow(t_s, angle_deg, t_s - self._camera.latency_s)
             if imu.angle_rad is not None:
                 tilt.wave_variance = max(imu.wave_variance or (imu.angle_rad**2 + 1e-4), imu.noise_variance)
                 self._lists_rad[index] = imu.list_rad
-            tilt.predict(self._dt_s)
+            tilt.predict(self._dt_s, steps[index] if imu.angle_rad is None else None)
             if imu.angle_rad is not None:
                 tilt.follow_imu(imu.angle_rad - imu.list_rad, imu.noise_variance, imu.bias_variance)
         self._yaw.predict(self._dt_s)
+        if visual and not (self._given and self.has_imu):
+            heave_variance = (_HEAVE_MPS / (abs(visual.velocity_mps) + 1e-3)) ** 2 * max(_HEAVE_S / visual.dt_s, 1.0)
+            lasting_rad = math.hypot(_LEAST_FOCUS_RAD, 0.2 * math.sqrt(visual.focus_variance * visual.dt_s))
+            pitch_rad, variance = self._pitch.angle_rad + visual.focus_rad, visual.focus_variance / 10 + heave_variance
+            self._pitch.observe(FOCUS, pitch_rad, lasting_rad, variance, trusted=False)
         self._turn_missed |= turned_rad is None
 
     def observe(
@@ -157,14 +180,15 @@ class AttitudeTracker:
         roll_rad = float((dips[0] - dips[1]) / (across[1] - across[0]))
         dip = float(dips[:2].mean() + roll_rad * across[:2].mean())
         # Water never lies above the horizon, but a wall that is called water must not raise it without limit.
-        top = float(np.sort(dips[2:] + roll_rad * across[2:])[len(rays) // 30])
+        slack = 1.5 * math.sqrt(self._roll.variance) * np.abs(across[2:])
+        top = float(np.sort(dips[2:] + slack)[len(rays) // 30])
         dip -= min(max(dip - top, 0.0), _MOST_RAISED_RAD) if math.isfinite(top) else 0.0
         noise_rad = math.radians(0.08) + 0.12 * sigma_rad
         self._best_sigma_rad = min(self._best_sigma_rad, sigma_rad)
         pitch, roll = self._pitch, self._roll
         angle_rad = pitch.angle_rad
         pitch.observe(HORIZON, angle_rad - dip, sigma_rad, noise_rad**2, trusted=not self._given)
-        if dip <= top + 1e-9:
+        if top > -_MOST_RAISED_RAD:
             pitch.at_least(angle_rad - top - noise_rad, noise_rad**2)
         if self._imus[1].angle_rad is None:
             roll.observe(

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from navassist.common.arrays import Place
 from navassist.estimation.fixes import FixFollower
+from navassist.estimation.visual_odometry import VisualMotion
 from navassist.frame import Telemetry
 from navassist.geometry.pose import Pose
 from navassist.settings import Settings
@@ -17,7 +18,9 @@ COMPASS_LAG_S = 1.5
 VELOCITY_LAG_S = 1.5
 PRESENT_LAG_S = 0.45
 # A boat's velocity in its own frame changes slowly, so it outlasts a short loss of GNSS.
-VELOCITY_KEEPS_S = 10.0
+VELOCITY_KEEPS_S, _SEEN_KEEPS_S = 10.0, 2.0
+# A speed from the picture is used if its deviation is under the first of these, plus this share of it.
+_SEEN_MPS, _SEEN_SHARE = 0.3, 0.3
 TURN_KEEPS_S = 1.0
 # How fast the place goes astray: with a set that nothing measures, with fixes alone, and for each second without GNSS.
 _SET_MPS, _FIXES_ALONE_MPS, _COASTING_MPS2 = 0.12, 0.03, 0.03
@@ -72,7 +75,7 @@ class Odometry:
         self._latency_s, self._pivot_m, self._settings = latency_s, vessel.pivot_m, settings or Settings()
         self._cruise_mps = self._settings.cruise_speed_mps or vessel.cruise_speed_mps
         self._recent: deque[tuple[float, float, complex, float]] = deque()
-        self._follower = FixFollower()
+        self._camera_m, self._follower = complex(*vessel.camera_m), FixFollower()
         self._pose = Pose()
         self._t_s: float | None = None
         self._gyro_rad_s: float | None = None
@@ -80,14 +83,21 @@ class Odometry:
         self._compass_miss_rad = self._jitter_rad = self._rate_rad_s = 0.0
         self._velocity_mps = self._present_mps = 0j
         self._fixes = 0
-        self._speed_at_s = self._sway_at_s = self._turn_at_s = -math.inf
+        self._speed_at_s = self._sway_at_s = self._turn_at_s = self._seen_at_s = -math.inf
+        self.instrumented = False
+        """Whether the turn and the speed both come from telemetry."""
 
-    def update(self, t_s: float, telemetry: Telemetry) -> Motion:
+    def update(self, t_s: float, telemetry: Telemetry, visual: VisualMotion | None = None) -> Motion:
+        """`visual` stands in for what the telemetry lacks."""
         if self._t_s is None and telemetry.heading_deg is not None:
             self._pose = Pose(0j, cmath.rect(1.0, math.radians(telemetry.heading_deg)))
         dt_s = 0.0 if self._t_s is None else max(t_s - self._t_s, 0.0)
         self._t_s = t_s
         turn_rad = self._turn_rad(t_s, dt_s, telemetry)
+        has_turn = self._turn_at_s == t_s
+        if visual and not has_turn:
+            self._rate_rad_s, self._turn_at_s, self._heading_rad = visual.turn_rad / visual.dt_s, t_s, None
+            turn_rad = self._rate_rad_s * dt_s
         turn_measured, turn_known = self._turn_at_s == t_s, t_s - self._turn_at_s <= TURN_KEEPS_S
         skid_mps = -1j * self._pivot_m * turn_rad / dt_s if dt_s else 0j
         bow = None if self._heading_rad is None else cmath.rect(1.0, self._heading_rad)
@@ -97,10 +107,14 @@ class Odometry:
         fixed_mps, pull_m = self._follower.update(t_s, dt_s, telemetry, bow, by_gnss)
         if by_gnss is None and fixed_mps is not None:
             logged_mps, self._speed_at_s, self._sway_at_s = fixed_mps, t_s, t_s
-        velocity_mps = self._smooth(t_s, dt_s, logged_mps, skid_mps)
+        self.instrumented = has_turn and logged_mps is not None
+        if logged_mps is None and visual and visual.speed_sigma_mps < _SEEN_MPS + _SEEN_SHARE * abs(visual.velocity_mps):
+            logged_mps, self._seen_at_s = visual.velocity_mps - 1j * self._rate_rad_s * self._camera_m, t_s
+        speed_measured = t_s - self._speed_at_s <= VELOCITY_KEEPS_S or t_s - self._seen_at_s <= _SEEN_KEEPS_S
+        velocity_mps = self._smooth(dt_s, logged_mps, skid_mps, speed_measured)
         shift_m = velocity_mps * dt_s * cmath.rect(1.0, turn_rad / 2) + pull_m
 
-        speed_measured, coasted_s = t_s - self._speed_at_s <= VELOCITY_KEEPS_S, t_s - self._sway_at_s
+        coasted_s = t_s - self._sway_at_s
         # Over a long gap between frames the boat may have done anything.
         reckoned = speed_measured and turn_known and dt_s <= 2 * TURN_KEEPS_S
         if reckoned:
@@ -177,10 +191,10 @@ class Odometry:
         self._sway_at_s = t_s
         return cmath.rect(speed_mps, math.radians(telemetry.course_deg or 0.0)) / bow
 
-    def _smooth(self, t_s: float, dt_s: float, logged_mps: complex | None, skid_mps: complex) -> complex:
+    def _smooth(self, dt_s: float, logged_mps: complex | None, skid_mps: complex, known: bool) -> complex:
         """Updates the pivot's two velocities, and gives the centre's for this step."""
         if logged_mps is None:
-            if t_s - self._speed_at_s > VELOCITY_KEEPS_S:
+            if not known:
                 self._velocity_mps = self._present_mps = complex(self._cruise_mps, self._velocity_mps.imag)
                 self._fixes = 0
             return complex(self._present_mps.real, self._velocity_mps.imag) + skid_mps

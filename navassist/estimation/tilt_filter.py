@@ -5,19 +5,23 @@ import math
 import numpy as np
 
 from navassist.common.arrays import Array
-from navassist.estimation.imu import TRIM_SIGMA_RAD
+from navassist.estimation.imu import TRIM_SIGMA_RAD, WAVE_RATE_RPS
 
-MOUNTING, TRIM, WAVE, IMU, BANKS, HORIZON = range(6)
+MOUNTING, TRIM, WAVE, IMU, BANKS, HORIZON, FOCUS = range(7)
 """The state. The first three add up to the camera's angle, and the others are the lasting errors of its sources."""
 
-_ANGLE = np.array([1.0, 1, 1, 0, 0, 0])
+_PARTS = np.eye(7)
+_ANGLE = _PARTS[MOUNTING] + _PARTS[TRIM] + _PARTS[WAVE]
 # How long a wave is remembered, without and with an IMU. Waves swing back, so their mean settles sooner than it would
 # for a random process with the longer memory.
 _WAVE_S = (0.4, 0.1)
-_HORIZON_S = 10.0
+_HORIZON_S, _LEVEL_S = 10.0, 0.2
 _WANDER_RAD = math.radians(0.01)
 """How far the mounting, the trim and the IMU's bias may each move in a second."""
 _GATE_SIGMAS = 4.0
+_LEAST_WAVE_RAD = math.radians(0.3)
+_STEPPED_S = 1.0
+"""While the steps give the waves, a source is only needed for their mean, and counts once in this time."""
 
 
 class TiltFilter:
@@ -33,12 +37,13 @@ class TiltFilter:
         """`sigmas_rad` are those of the mounting, the trim and the waves. The banks' error has unit variance and lasts
         `banks_s`, or else wanders as `loosen` tells it to.
         """
-        self.state: Array = np.zeros(6)
-        self.covariance: Array = np.diag(np.square([*sigmas_rad, 0.0, 1.0, 1.0]))
+        self.state: Array = np.zeros(7)
+        self.covariance: Array = np.diag(np.square([*sigmas_rad, 0.0, 1.0, 1.0, 1.0]))
         self.wave_variance = sigmas_rad[2] ** 2
         self._least_step_rad, self._patience_s, self._banks_s = least_step_rad, patience_s, banks_s
         self._has_imu, self._dt_s, self._bias_variance, self._waves_s = False, 0.0, 0.0, 1.0
-        self._surprises = {BANKS: (0.0, 0.0), HORIZON: (0.0, 0.0)}
+        self._stepped, self._rate_rps = False, 0.0
+        self._surprises = dict.fromkeys((BANKS, HORIZON, FOCUS), (0.0, 0.0))
 
     @property
     def angle_rad(self) -> float:
@@ -48,18 +53,30 @@ class TiltFilter:
     def variance(self) -> float:
         """While a source disagrees, either may be right."""
         conflict = max(mean_rad**2 * min(2 * lasted_s, 1.0) for mean_rad, lasted_s in self._surprises.values())
-        return float(_ANGLE @ self.covariance @ _ANGLE) + conflict
+        return float(_ANGLE @ self.covariance @ _ANGLE) + conflict * (not self._stepped)
 
-    def predict(self, dt_s: float) -> None:
+    def predict(self, dt_s: float, step: tuple[float, float, float] | None = None) -> None:
+        """`step` is the change that the picture shows, its variance, and the share of the angle's error that it misses."""
         banks_kept = math.exp(-dt_s / self._banks_s)
         wave, horizon = math.exp(-dt_s / _WAVE_S[self._has_imu]), math.exp(-dt_s / _HORIZON_S)
+        wave = 1.0 if step else wave
         wander = _WANDER_RAD**2 * dt_s
-        kept = np.array([1.0, 1.0, wave, 1.0, banks_kept, horizon])
+        kept = np.array([1.0, 1.0, wave, 1.0, banks_kept, horizon, horizon])
         self.state *= kept
         self.covariance *= kept * kept[:, None]
-        noise = wander, wander, self.wave_variance * (1 - wave**2), wander, 1 - banks_kept**2, 1 - horizon**2
-        self.covariance.flat[::7] += noise
-        self._has_imu, self._dt_s = False, dt_s
+        noise = wander, wander, self.wave_variance * (1 - wave**2), wander, *(1 - kept[BANKS:] ** 2)
+        self.covariance.flat[::8] += noise
+        if step and dt_s:
+            self.state[WAVE] += step[0]
+            self.covariance[WAVE] += step[2] * (_ANGLE @ self.covariance)
+            self.covariance[:, WAVE] += step[2] * (self.covariance @ _ANGLE)
+            self.loosen(WAVE, step[1])
+            self._learn_waves((step[0] / dt_s / WAVE_RATE_RPS) ** 2 + _LEAST_WAVE_RAD**2, dt_s)
+            # The steps would drift, but the hull is level on average.
+            before_rps, self._rate_rps = self._rate_rps, step[0] / dt_s
+            swing_rad = (before_rps - self._rate_rps) / dt_s / WAVE_RATE_RPS**2 + step[0] if self._stepped else 0.0
+            self._update(_PARTS[WAVE], swing_rad, self.wave_variance * max(_LEVEL_S / dt_s, 1.0), math.inf)
+        self._has_imu, self._stepped, self._dt_s = False, bool(step and dt_s), dt_s
         self._surprises = {
             source: (mean * math.exp(-dt_s / 10), lasted) for source, (mean, lasted) in self._surprises.items()
         }
@@ -75,11 +92,13 @@ class TiltFilter:
             self._restart(BANKS, 1.0)
             self._bias_variance = bias_variance
         self._has_imu = True
-        self._update(np.array([0.0, 1, 1, 1, 0, 0]), hull_rad, noise_variance, math.inf)
+        self._update(_PARTS[TRIM] + _PARTS[WAVE] + _PARTS[IMU], hull_rad, noise_variance, math.inf)
 
     def observe(self, source: int, angle_rad: float, scale: float, noise_variance: float, *, trusted: bool) -> None:
         """The picture shows the angle, plus `scale` times the source's error. A `trusted` one may show a knock."""
         row = _ANGLE.copy()
+        if self._stepped and (self._banks_s < math.inf or source == HORIZON):
+            noise_variance += scale**2 * _STEPPED_S / self._dt_s
         row[source] = scale
         miss_rad = angle_rad - float(row @ self.state)
         waves_rad = 0.0 if self._has_imu else math.sqrt(self.wave_variance)
@@ -101,10 +120,13 @@ class TiltFilter:
             mean_rad = lasted_s = 0.0
         self._surprises[source] = mean_rad, lasted_s
         used = self._update(row, angle_rad, noise_variance, _GATE_SIGMAS)
-        if not self._has_imu:
+        if not (self._has_imu or self._stepped or odd):
             square = self.state[WAVE] ** 2 + self.covariance[WAVE, WAVE] if used else 9 * self.wave_variance
-            self._waves_s = min(self._waves_s + self._dt_s, 15.0)
-            self.wave_variance += float(square - self.wave_variance) * min(self._dt_s / self._waves_s, 1.0) * (not odd)
+            self._learn_waves(float(square), self._dt_s)
+
+    def _learn_waves(self, square: float, dt_s: float) -> None:
+        self._waves_s = min(self._waves_s + dt_s, 15.0)
+        self.wave_variance += (square - self.wave_variance) * min(dt_s / self._waves_s, 1.0)
 
     def at_least(self, angle_rad: float, noise_variance: float) -> None:
         """A limit that no source's error can explain away."""

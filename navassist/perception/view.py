@@ -7,6 +7,7 @@ import numpy as np
 from navassist.common.errors import InputError
 from navassist.frame import Frame
 from navassist.geometry.camera import Camera, same_aspect
+from navassist.perception.flow import Flow, FlowTracker
 from navassist.perception.health import HealthMonitor, ImageHealth
 from navassist.perception.own_boat import Outline, OwnBoatTracker
 from navassist.perception.percept import Percept, Perception
@@ -24,6 +25,8 @@ class View:
     health: ImageHealth
     percept: Percept | None = None
     waterline: Waterline | None = None
+    flow: Flow | None = None
+    """From the last picture that had a waterline, and was not a repeat."""
 
     @property
     def little_water(self) -> bool:
@@ -36,10 +39,10 @@ class Vision:
     def __init__(self, camera: Camera) -> None:
         self._given = self._camera = camera
         self._first_size: tuple[int, ...] = ()
-        self._health, self._own_boat = HealthMonitor(), OwnBoatTracker()
+        self._health, self._own_boat, self._flow = HealthMonitor(), OwnBoatTracker(), FlowTracker()
         self._finder: WaterlineFinder | None = None
 
-    def see(self, frame: Frame, t_s: float, perception: Perception) -> View:
+    def see(self, frame: Frame, t_s: float, perception: Perception, *, follow: bool) -> View:
         """Raises `InputError`, and changes nothing, if the picture is malformed or does not suit the camera file."""
         if (image := frame.image) is not None:
             if (
@@ -52,7 +55,7 @@ class Vision:
             if not self._fit_camera(image.shape[1::-1]):
                 return View(self._camera, ImageHealth("bad_mounting"))
         health = self._health.check(image, t_s)
-        if health.fault:
+        if health.fault or image is None:
             return View(self._camera, health)
         percept, given = perception(frame), self._given
         if abs(given.roll_deg) < 45 and percept.own_boat_logits is not None and not given.bow_outline_px:
@@ -62,7 +65,8 @@ class Vision:
         waterline = self._finder(percept.water_logits)
         if waterline.water_share < _NO_WATER_SHARE:
             return View(self._camera, health)
-        return View(self._camera, health, percept, waterline)
+        flow = None if health.repeated else self._flow.follow(image, t_s, percept, every_frame=follow)
+        return View(self._camera, health, percept, waterline, flow)
 
     def _mask(self, outline: Outline) -> None:
         width, height = self._camera.width or 0, self._camera.height or 0
