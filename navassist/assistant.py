@@ -25,6 +25,7 @@ from navassist.vessel import SMALL_BOAT, Vessel
 
 # After a gap this long, the frames may be another voyage's, and nothing is carried over.
 FORGET_AFTER_S = 60.0
+LEAST_HEIGHT_M, MOST_HEIGHT_M = 0.05, 15.0
 
 
 class Assistant:
@@ -46,6 +47,11 @@ class Assistant:
         settings: Settings | None = None,
     ) -> None:
         self.camera = Camera.load(camera) if isinstance(camera, str | Path) else camera or Camera()
+        if (height_m := self.camera.height_m) and not LEAST_HEIGHT_M <= height_m <= MOST_HEIGHT_M:
+            raise InputError(
+                f"the camera's height, {height_m:g}, is not between {LEAST_HEIGHT_M:g} and {MOST_HEIGHT_M:g}: "
+                "give it in metres above the water"
+            )
         self.vessel = Vessel.load(vessel) if isinstance(vessel, str | Path) else vessel
         self.settings = settings or Settings()
         if perception is None:
@@ -67,6 +73,10 @@ class Assistant:
     def surroundings(self) -> Surroundings:
         """The range to the shore on each bearing, at the last step. While blind it goes by memory, as that lasts."""
         return survey(self.snapshot.world) if self.snapshot else UNKNOWN
+
+    def learnt_camera(self) -> Camera:
+        """The camera, with what the pictures have shown of its lens, tilt and height, and of the own boat."""
+        return self.snapshot.learnt_camera() if self.snapshot else self.camera
 
     def acknowledge(self, alert_id: str | None = None) -> tuple[str, ...]:
         """Marks one alert that is up, or all of them, as seen from the next advice on. Gives the ids that it marked."""

@@ -15,6 +15,8 @@ class Frame:
     t_s: float
     name: str | None = None
     """The stem of the picture's file, where it has one."""
+    quarter_turns: int = 0
+    """Clockwise, that would bring the sky to the top. The step sets it for its perception, from the camera's roll."""
 
 
 @dataclass(frozen=True, slots=True)

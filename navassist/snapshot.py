@@ -4,7 +4,9 @@ import math
 from dataclasses import dataclass
 
 from navassist.advice import Advice, Mode
+from navassist.estimation.cross_checks import HeightCheck
 from navassist.estimation.ego import EgoState
+from navassist.geometry.camera import Camera
 from navassist.guidance.planner import Plan
 from navassist.mapping.shore import Shore
 from navassist.mapping.world import World
@@ -56,7 +58,7 @@ class Snapshot:
             starboard_sigma_m=world.starboard.sigma_m if world.starboard else None,
             ahead_sigma_m=world.ahead.sigma_m if world.ahead else None,
             clearance_m=gap.value_m if gap else None,
-            clearance_min_m=gap.least_m if gap else None,
+            clearance_min_m=gap.least_m if gap and self.view.health.obscured is None else None,
             unseen=risk.unseen if of_hull else None,
             closing_speed_mps=risk.closing_mps,
             time_to_contact_s=risk.contact_s if of_hull else None,
@@ -66,6 +68,19 @@ class Snapshot:
             camera_pitch_deg=math.degrees(attitude.pitch_rad) if attitude else None,
             camera_roll_deg=math.degrees(attitude.roll_rad) if attitude else None,
         )
+
+    def learnt_camera(self) -> Camera:
+        """The camera as it was given, with the lens's bow, the own boat, the tilt and the height that have been found."""
+        camera, mounting, found = self.view.camera, self.ego.mounting, {}
+        if mounting and mounting.sigma_rad:
+            angles_rad = mounting.pitch_rad, math.remainder(mounting.roll_rad, math.tau), max(mounting.sigma_rad, 1e-3)
+            found = {
+                key: round(math.degrees(angle_rad), 2)
+                for key, angle_rad in zip(("pitch_deg", "roll_deg", "pitch_sigma_deg"), angles_rad, strict=True)
+            }
+        if (height_m := self.ego.height_m) and camera.height_m is None:
+            found |= {"height_m": round(height_m, 2), "height_sigma_m": round(HeightCheck.ERROR * height_m, 2)}
+        return camera.model_copy(update=found)
 
 
 def _degrees(angle_rad: float | None) -> float | None:

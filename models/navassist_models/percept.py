@@ -32,7 +32,9 @@ class Detection:
 
 @dataclass(frozen=True, slots=True)
 class Horizon:
-    """Where level rays lie in the picture, even if land hides that: its rows at the left and right edges."""
+    """Where level rays lie in the picture, even if land hides that: its rows at the left and right edges,
+    once it has been turned upright.
+    """
 
     left_px: float
     right_px: float

@@ -1,8 +1,10 @@
 """The camera's pitch and roll at the moment that a picture was taken."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
+from kk import K
 
 from navassist.common.arrays import Array
 from navassist.estimation.imu import TRIM_SIGMA_RAD, ImuAxis, RunningMean
@@ -13,6 +15,7 @@ from navassist.geometry.bank_meeting import EDGE_BIAS_PX, Meeting, meet_banks
 from navassist.geometry.camera import Camera
 from navassist.geometry.pose import Attitude
 from navassist.perception.percept import Horizon, VanishingPoint
+from navassist.perception.upright import from_upright
 from navassist.perception.waterline import Waterline
 from navassist.settings import Settings
 
@@ -35,6 +38,19 @@ _NODDING_RAD = math.radians(0.3)
 _MOST_RAISED_RAD = math.radians(5)
 # However long it is watched, a view gives the pitch no better than this share of its own deviation.
 _BEST_SHARE = 0.55
+# The picture contradicts a pitch or a roll that is this far out, beyond its own deviation and the first waves.
+_SLIPS_RAD, _SLIP_S = np.radians([2.0, 4.0]), 0.5
+_UNKNOWN_ROLL_RAD = math.radians(K[0])
+
+
+@dataclass(frozen=True, slots=True)
+class Mounting:
+    """The camera's tilt on a level hull."""
+
+    pitch_rad: float
+    roll_rad: float
+    sigma_rad: float
+    """Of the pitch, by the best view so far. 0 if it was measured."""
 
 
 class AttitudeTracker:
@@ -45,15 +61,9 @@ class AttitudeTracker:
     """
 
     def __init__(self, camera: Camera, settings: Settings) -> None:
-        self._camera, self._given = camera, camera.pitch_deg is not None
+        self._camera, self._waves_rad = camera, math.radians(settings.attitude_noise_deg)
         self._imus = [ImuAxis(math.radians(settings.imu_attitude_noise_deg)) for _ in range(2)]
-        waves_rad, mounting_rad = math.radians(settings.attitude_noise_deg), math.radians(0.1)
-        self._pitch = TiltFilter(
-            (mounting_rad if self._given else 0.5, TRIM_SIGMA_RAD / 2, waves_rad), _OUT_OF_LINE_RAD * 0.8, 2.5, _REACH_S
-        )
-        self._roll = TiltFilter((mounting_rad, 0.0, 2 * waves_rad), _ROLL_STEP_RAD, 0.3)
         self._yaw = TiltFilter((0.0, 0.0, 0.0), _YAW_STEP_RAD, 0.3)
-        self._nominal_rad = None if camera.pitch_deg is None else math.radians(camera.pitch_deg)
         self._lists_rad = [0.0, 0.0]
         self._nod_mean, self._nodding = RunningMean(0.7), RunningMean(5.0, worth_s=2.0)
         self._dt_s = self._t_s = self._slope_rad = 0.0
@@ -61,9 +71,26 @@ class AttitudeTracker:
         self._met_s = -math.inf
         self._turned_rad: float | None = None
         self._turn_missed = False
-        self._best_sigma_rad = 0.0 if self._given else math.inf
+        self._start(camera.pitch_deg, camera.pitch_sigma_deg)
+        self.slips: tuple[str, ...] = ()
+        """What the picture contradicts in the camera file, in words. The mounting is then learnt, as if not given."""
         self.knocked = False
         """Whether the camera is out of line with its file. It holds until the picture shows it back in line."""
+
+    def change_lens(self) -> None:
+        """What was learnt through the old lens no longer holds."""
+        if not self._given:
+            self._start(None, None)
+
+    def _start(self, pitch_deg: float | None, sigma_deg: float | None) -> None:
+        self._given = pitch_deg is not None and sigma_deg is None
+        self._nominal_rad = None if pitch_deg is None else math.radians(pitch_deg)
+        sigma_rad = 0.5 if pitch_deg is None else math.radians(sigma_deg or 0.1)
+        self._best_sigma_rad = 0.0 if self._given else sigma_rad / _BEST_SHARE
+        self._pitch = TiltFilter((sigma_rad, TRIM_SIGMA_RAD / 2, self._waves_rad), _OUT_OF_LINE_RAD * 0.8, 2.5, _REACH_S)
+        roll_sigma_rad = math.radians(0.1 if sigma_deg is None else 0.5 + sigma_deg)
+        self._roll = TiltFilter((roll_sigma_rad, 0.0, 2 * self._waves_rad), _ROLL_STEP_RAD, 0.3)
+        self._misses = [RunningMean(2.0), RunningMean(2.0)]
 
     @property
     def pitch_rad(self) -> float | None:
@@ -71,9 +98,11 @@ class AttitudeTracker:
         return self._nominal_rad
 
     @property
-    def mounting_sigma_rad(self) -> float:
-        """Of `pitch_rad`, by the best view so far. 0 if the camera file gives it."""
-        return _BEST_SHARE * float(self._best_sigma_rad)
+    def mounting(self) -> Mounting | None:
+        if self._nominal_rad is None:
+            return None
+        roll_rad = math.radians(self._camera.roll_deg) + float(self._roll.state[MOUNTING]) * (not self._given)
+        return Mounting(self._nominal_rad, roll_rad, _BEST_SHARE * float(self._best_sigma_rad))
 
     @property
     def imu_failed(self) -> bool:
@@ -128,8 +157,7 @@ class AttitudeTracker:
         if not (camera.has_field_of_view and camera.width and len(waterline.pixels)):
             return
         rays = camera.rays(waterline.pixels[:: math.ceil(len(waterline.pixels) / _POINTS)])
-        # With a camera file and an IMU, the network's horizon has nothing to add.
-        if horizon and not (self._given and self._imus[0].angle_rad is not None):
+        if horizon:
             self._observe_horizon(horizon, rays, camera)
         pixel_rad = max(waterline.step_px, camera.width / 640) / camera.matrix[1, 1]
         self._observe_banks(rays, pixel_rad, camera.rays((point.x_px, point.y_px)) if point else None)
@@ -144,7 +172,7 @@ class AttitudeTracker:
         knock_rad = 0.3 * self.knocked * math.hypot(self._pitch.state[0], self._roll.state[0], 0.3 * self._yaw.state[0])
         pitch_sigma_rad = math.sqrt(self._pitch.variance + knock_rad**2 / 4)
         if self._nominal_rad is not None:
-            pitch_sigma_rad = max(pitch_sigma_rad, self.mounting_sigma_rad)
+            pitch_sigma_rad = max(pitch_sigma_rad, _BEST_SHARE * self._best_sigma_rad)
         return Attitude(self._rotation(pitch_rad), pitch_sigma_rad, math.sqrt(self._roll.variance + knock_rad**2))
 
     def pitch_that_levels(self, ray: Array) -> float:
@@ -161,39 +189,68 @@ class AttitudeTracker:
         return self._camera.level_from_camera(*hull_rad, pitch_rad=pitch_rad + moved_rad)
 
     def _observe_horizon(self, horizon: Horizon, rays: Array, camera: Camera) -> None:
-        assert camera.width
-        shares = np.array([0.25, 0.75])
+        assert camera.width and camera.height
+        # Where a straight line through a bowed horizon crosses it.
+        shares, shape, turns = np.array([0.21, 0.79]), (camera.height, camera.width), camera.quarter_turns
         rows_px = horizon.left_px + shares * (horizon.right_px - horizon.left_px)
-        ends = camera.rays(np.array([shares * camera.width - 0.5, rows_px]).T)
-        # The network has only seen upright pictures, and its horizon is the hull's pitch only for a forward camera.
-        if not np.isfinite(ends.sum() + horizon.sigma_px) or max(abs(camera.roll_deg), abs(camera.yaw_deg)) > 30:
+        ends = camera.rays(from_upright(np.array([shares * shape[1 - turns % 2] - 0.5, rows_px]).T, turns, shape))
+        # Its horizon is the hull's pitch only for a forward camera.
+        if not np.isfinite(ends.sum() + horizon.sigma_px) or abs(camera.yaw_deg) > 30:
             return
         if self._nominal_rad is None:
             self._nominal_rad = self.pitch_that_levels(ends.mean(axis=0))
             # Nobody has measured this camera's pitch, and so nor its roll.
-            self._roll.loosen(MOUNTING, _ROLL_STEP_RAD**2)
+            self._roll.loosen(MOUNTING, _UNKNOWN_ROLL_RAD**2)
         ahead, starboard, down = self._rotation(self._nominal_rad) @ np.vstack([ends, rays]).T
         across, dips = starboard / ahead, down / ahead
-        # Its stated deviation is too wide where that is small.
         sigma_rad = horizon.sigma_px / camera.matrix[1, 1]
-        sigma_rad *= min(0.5 + 0.2 * math.degrees(sigma_rad), 1.0)
+        sigma_rad *= K[1]
         roll_rad = float((dips[0] - dips[1]) / (across[1] - across[0]))
         dip = float(dips[:2].mean() + roll_rad * across[:2].mean())
         # Water never lies above the horizon, but a wall that is called water must not raise it without limit.
         slack = 1.5 * math.sqrt(self._roll.variance) * np.abs(across[2:])
         top = float(np.sort(dips[2:] + slack)[len(rays) // 30])
         dip -= min(max(dip - top, 0.0), _MOST_RAISED_RAD) if math.isfinite(top) else 0.0
+        if self._doubt_mounting(-dip, roll_rad, sigma_rad):
+            return self._observe_horizon(horizon, rays, camera)
+        # With a camera file and an IMU, the network's horizon has nothing to add.
+        if self._given and self._imus[0].angle_rad is not None:
+            return
         noise_rad = math.radians(0.08) + 0.12 * sigma_rad
         self._best_sigma_rad = min(self._best_sigma_rad, sigma_rad)
         pitch, roll = self._pitch, self._roll
         angle_rad = pitch.angle_rad
         pitch.observe(HORIZON, angle_rad - dip, sigma_rad, noise_rad**2, trusted=not self._given)
         if top > -_MOST_RAISED_RAD:
-            pitch.at_least(angle_rad - top - noise_rad, noise_rad**2)
+            pitch.at_least(angle_rad - top - noise_rad, (K[2]*noise_rad)**2)
         if self._imus[1].angle_rad is None:
             roll.observe(
                 HORIZON, roll.angle_rad + roll_rad, math.radians(1) + sigma_rad / 3, 9 * noise_rad**2, trusted=False
             )
+
+    def _doubt_mounting(self, pitch_rad: float, roll_rad: float, sigma_rad: float) -> bool:
+        """Takes how much further down and over the horizon shows the camera. True if the mounting is given up."""
+        camera, mounting = self._camera, self.mounting
+        assert mounting
+        told_deg, shown_deg = (camera.pitch_deg, camera.roll_deg), np.degrees([mounting.pitch_rad, mounting.roll_rad])
+        if self._given or (camera.pitch_sigma_deg and camera.pitch_deg is not None):
+            for index, (tilt, more_rad) in enumerate(((self._pitch, pitch_rad), (self._roll, roll_rad))):
+                hull_rad, miss = self._imus[index].angle_rad, self._misses[index]
+                off_rad = tilt.angle_rad + self._lists_rad[index] + more_rad - (hull_rad or 0.0)
+                waves = 1.5 * (hull_rad is None) / (1 + miss.span_s)
+                miss.add(off_rad / (_SLIPS_RAD[index] * (1 + waves) + 2.5 * sigma_rad), self._dt_s)
+                shown_deg[index] += math.degrees(off_rad)
+            wrong = [abs(miss.value) > 1 for miss in self._misses]
+        else:
+            slips_deg = np.degrees(_SLIPS_RAD + 2 * mounting.sigma_rad) / (2 if self.slips else 1)
+            told = told_deg[0] is not None, told_deg[0] is not None or told_deg[1] % 90 != 0
+            wrong = [told[i] and abs(shown_deg[i] - (told_deg[i] or 0.0)) > slips_deg[i] for i in range(2)]
+        if camera.pitch_sigma_deg is None:
+            self.slips = tuple(_slip(("pitch", "roll")[i], told_deg[i] or 0.0, shown_deg[i]) for i in range(2) if wrong[i])
+        if given_up := any(wrong) and self._misses[0].span_s >= _SLIP_S:
+            self._start(None, None)
+            self._camera = camera.model_copy(update={"pitch_deg": None}) if camera.pitch_sigma_deg else camera
+        return given_up
 
     def _observe_banks(self, rays: Array, pixel_rad: float, point_ray: Array | None) -> None:
         level_from_camera = self._rotation(self._nominal_rad or 0.0)
@@ -224,7 +281,7 @@ class AttitudeTracker:
             self._judge_imu(pitch_rad - hull_rad)
         bend_rad = 2 * self._bend.value
         self._pitch.observe(
-            BANKS, pitch_rad, math.hypot(2 * sigma_rad, bend_rad), noise_variance + bend_rad**2, trusted=True
+            BANKS, pitch_rad, math.hypot(2 * sigma_rad, bend_rad), noise_variance + bend_rad**2, trusted=self._given
         )
 
     def _observe_slopes(self, meeting: Meeting) -> None:
@@ -271,6 +328,13 @@ class AttitudeTracker:
         self.knocked = self._given and bool(
             max(*shares, abs(self._yaw.state[MOUNTING]) / _YAW_STEP_RAD) > (0.5 if self.knocked else 1)
         )
+
+
+def _slip(name: str, told_deg: float, shown_deg: float) -> str:
+    said = f"its {name} is about {shown_deg:.0f} degrees, not {told_deg:g}"
+    if abs(shown_deg + told_deg) < abs(shown_deg) / 2:
+        return f"{said} (wrong sign? positive is {'down' if name == 'pitch' else 'starboard side down'})"
+    return f"{said} (radians?)" if abs(shown_deg - math.degrees(told_deg)) < abs(shown_deg) / 4 else said
 
 
 def _is_pointed_at(meeting: Meeting, point_ray: Array) -> bool:

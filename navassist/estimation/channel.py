@@ -5,15 +5,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from navassist.common.arrays import Array
 from navassist.estimation.attitude import AttitudeTracker
 from navassist.estimation.bearing_filter import BearingFilter
+from navassist.estimation.imu import RunningMean
 from navassist.geometry.camera import Camera
 from navassist.perception.percept import VanishingPoint
+from navassist.perception.waterline import Waterline
 from navassist.settings import Settings
 
 # With no field of view, pixels are smoothed as if through this lens. Its degrees are never reported.
 _STAND_IN_HFOV_DEG = 70.0
 _ROW_SMOOTHING_S = 0.25
+# A channel begins when banks have led up to a believed point for the first share of this time, and ends at the second.
+_SHOWN_S, _BEGINS, _ENDS = 4.0, 0.6, 0.25
+_LEAST_RISE_RAD = math.radians(0.5)
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +32,8 @@ class Channel:
     """The time since a point was last believed."""
     raw_point_px: tuple[float, float] | None = None
     raw_bearing_rad: float | None = None
+    is_channel: bool = False
+    """Whether the point has been steady, with banks that lead to it. A network also finds points on a lake."""
 
 
 class ChannelTracker:
@@ -34,16 +42,18 @@ class ChannelTracker:
     def __init__(self, settings: Settings) -> None:
         self._filter = BearingFilter(settings)
         self._yaw_rate_rps: float | None = None
-        self._pitch_rad = 0.0
+        self._pitch_rad = self._t_s = self._dt_s = 0.0
+        self._shown, self._is_channel = RunningMean(_SHOWN_S), False
         # How far above the lens's axis the point lies. Unlike its elevation, that does not hang on the pitch.
         self._rise_rad = 0.0
 
     def predict(self, t_s: float, yaw_rate_dps: float | None) -> None:
         """Moves on to a frame's time. Without a field of view a gyro is of no use: pass None."""
+        self._dt_s, self._t_s = min(t_s - self._t_s, 1.0), t_s
         self._yaw_rate_rps = None if yaw_rate_dps is None else math.radians(yaw_rate_dps)
         self._filter.predict(t_s, self._yaw_rate_rps)
 
-    def update(self, point: VanishingPoint | None, camera: Camera, attitude: AttitudeTracker) -> Channel:
+    def update(self, point: VanishingPoint | None, waterline: Waterline, camera: Camera, attitude: AttitudeTracker) -> Channel:
         in_degrees = camera.has_field_of_view
         if not in_degrees:
             camera = Camera(width=camera.width, height=camera.height, hfov_deg=_STAND_IN_HFOV_DEG)
@@ -58,7 +68,7 @@ class ChannelTracker:
         level_from_camera = attitude.at_pitch(self._pitch_rad).level_from_camera
         turned_since_rad = (self._yaw_rate_rps or 0.0) * camera.latency_s
 
-        raw_rad = None
+        raw_rad, shown = None, False
         if point is not None and ray is not None:
             ahead, starboard, down = (level_from_camera @ ray).tolist()
             raw_rad = math.atan2(starboard, ahead) - turned_since_rad
@@ -67,6 +77,9 @@ class ChannelTracker:
                 share = 1.0 if self._filter.is_new else 1 - math.exp(-waited_s / _ROW_SMOOTHING_S)
                 rise_rad = self._pitch_rad - math.atan2(down, math.hypot(ahead, starboard))
                 self._rise_rad += share * (rise_rad - self._rise_rad)
+                shown = _rise_rad(camera.rays(waterline.pixels[::8]) @ level_from_camera.T, starboard / ahead) > _LEAST_RISE_RAD
+        self._shown.add(shown, self._dt_s)
+        self._is_channel = self._shown.value > (_ENDS if self._is_channel else _BEGINS)
 
         if (bearing_rad := self._filter.bearing_rad) is None:
             return Channel()
@@ -79,4 +92,15 @@ class ChannelTracker:
             age_s=self._filter.age_s,
             raw_point_px=(float(point.x_px), float(point.y_px)) if point else None,
             raw_bearing_rad=raw_rad if in_degrees else None,
+            is_channel=self._is_channel,
         )
+
+
+def _rise_rad(rays: Array, across: float) -> float:
+    """How far the waterline rises, near a bearing's tangent, above the line between its ends. One straight shore has none."""
+    ahead, starboard, down = rays[rays[:, 0] > 0.2].T
+    x, y = starboard / ahead, down / ahead
+    if len(x) < 3:
+        return 0.0
+    rises = y[0] + (y[-1] - y[0]) * (x - x[0]) / (x[-1] - x[0] + 1e-9) - y
+    return float(np.sort(rises[np.abs(x - across).argsort()[:12]])[-3:][0])

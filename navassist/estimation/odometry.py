@@ -84,8 +84,8 @@ class Odometry:
         self._velocity_mps = self._present_mps = 0j
         self._fixes = 0
         self._speed_at_s = self._sway_at_s = self._turn_at_s = self._seen_at_s = -math.inf
-        self.instrumented = False
-        """Whether the turn and the speed both come from telemetry."""
+        self.has_turn = self.has_speed = False
+        """Whether telemetry gives them."""
 
     def update(self, t_s: float, telemetry: Telemetry, visual: VisualMotion | None = None) -> Motion:
         """`visual` stands in for what the telemetry lacks."""
@@ -94,8 +94,8 @@ class Odometry:
         dt_s = 0.0 if self._t_s is None else max(t_s - self._t_s, 0.0)
         self._t_s = t_s
         turn_rad = self._turn_rad(t_s, dt_s, telemetry)
-        has_turn = self._turn_at_s == t_s
-        if visual and not has_turn:
+        self.has_turn = self._turn_at_s == t_s
+        if visual and not self.has_turn:
             self._rate_rad_s, self._turn_at_s, self._heading_rad = visual.turn_rad / visual.dt_s, t_s, None
             turn_rad = self._rate_rad_s * dt_s
         turn_measured, turn_known = self._turn_at_s == t_s, t_s - self._turn_at_s <= TURN_KEEPS_S
@@ -107,7 +107,7 @@ class Odometry:
         fixed_mps, pull_m = self._follower.update(t_s, dt_s, telemetry, bow, by_gnss)
         if by_gnss is None and fixed_mps is not None:
             logged_mps, self._speed_at_s, self._sway_at_s = fixed_mps, t_s, t_s
-        self.instrumented = has_turn and logged_mps is not None
+        self.has_speed = logged_mps is not None
         if logged_mps is None and visual and visual.speed_sigma_mps < _SEEN_MPS + _SEEN_SHARE * abs(visual.velocity_mps):
             logged_mps, self._seen_at_s = visual.velocity_mps - 1j * self._rate_rad_s * self._camera_m, t_s
         speed_measured = t_s - self._speed_at_s <= VELOCITY_KEEPS_S or t_s - self._seen_at_s <= _SEEN_KEEPS_S

@@ -19,7 +19,7 @@ _HORIZON_S, _LEVEL_S = 10.0, 0.2
 _WANDER_RAD = math.radians(0.01)
 """How far the mounting, the trim and the IMU's bias may each move in a second."""
 _GATE_SIGMAS = 4.0
-_LEAST_WAVE_RAD = math.radians(0.3)
+_LEAST_WAVE_RAD, _STEP_DRIFT_RAD = math.radians(0.3), math.radians(0.12)
 _STEPPED_S = 1.0
 """While the steps give the waves, a source is only needed for their mean, and counts once in this time."""
 
@@ -70,7 +70,7 @@ class TiltFilter:
             self.state[WAVE] += step[0]
             self.covariance[WAVE] += step[2] * (_ANGLE @ self.covariance)
             self.covariance[:, WAVE] += step[2] * (self.covariance @ _ANGLE)
-            self.loosen(WAVE, step[1])
+            self.loosen(WAVE, step[1] + _STEP_DRIFT_RAD**2 * dt_s)
             self._learn_waves((step[0] / dt_s / WAVE_RATE_RPS) ** 2 + _LEAST_WAVE_RAD**2, dt_s)
             # The steps would drift, but the hull is level on average.
             before_rps, self._rate_rps = self._rate_rps, step[0] / dt_s

@@ -94,7 +94,7 @@ class VisualOdometry:
         sigma_mps = math.sqrt(covariance[3, 3] + (scale_error * state[3]) ** 2)
         pitch_rad, roll_rad, turn_rad, surge_mps, sway_mps = state.tolist()
         variances = float(covariance[0, 0]), float(covariance[1, 1])
-        velocity_mps, sigma_mps = complex(surge_mps, sway_mps), sigma_mps if camera.height_m else math.inf
+        velocity_mps = complex(surge_mps, sway_mps)
         return VisualMotion(dt_s, pitch_rad, roll_rad, turn_rad, variances, float(looming), focus_rad, 1 / information, velocity_mps, sigma_mps)
 
     def _fit(

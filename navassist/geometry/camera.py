@@ -68,6 +68,8 @@ class Camera(Strict):
     height_sigma_m: Number | None = Field(default=None, ge=0)
     pitch_deg: Number | None = Field(default=None, gt=-90, lt=90)
     """Positive looking down."""
+    pitch_sigma_deg: Number | None = Field(default=None, gt=0, le=90)
+    """For a pitch and roll that were learnt, and are still to be refined. Without it they are taken as measured."""
     roll_deg: Number = Field(default=0.0, ge=-180, le=180)
     yaw_deg: Number = Field(default=0.0, ge=-180, le=180)
     latency_s: Number = Field(default=0.0, ge=0, le=5)
@@ -105,6 +107,11 @@ class Camera(Strict):
     @property
     def has_field_of_view(self) -> bool:
         return self.fx is not None or self.hfov_deg is not None
+
+    @property
+    def quarter_turns(self) -> int:
+        """Clockwise, that bring the sky to the top of its pictures."""
+        return round(self.roll_deg / 90) % 4
 
     @property
     def height_error(self) -> float:
@@ -163,7 +170,7 @@ class Camera(Strict):
         pixels = np.asarray(pixels, np.float64)
         flat, matrix = pixels.reshape(-1, 2), self.matrix
         rays = np.ones((len(flat), 3))
-        if self._bends and len(flat):
+        if self.bends and len(flat):
             rays[:, :2] = self._undistort(flat).reshape(-1, 2)
             miss_px = np.abs(self._distort(rays) - flat)
             rays[~(miss_px[:, 0] + miss_px[:, 1] < 0.2)] = np.nan
@@ -177,7 +184,7 @@ class Camera(Strict):
         rays = np.asarray(rays, np.float64)
         flat = rays.reshape(-1, 3)
         flat = flat / np.where(flat[:, 2:] > 1e-9, flat[:, 2:], np.nan)
-        if self._bends and len(flat):
+        if self.bends and len(flat):
             pixels = self._distort(flat)
             pixels[~(np.abs(self.rays(pixels) - flat).max(axis=1) < 0.01)] = np.nan
         else:
@@ -185,7 +192,7 @@ class Camera(Strict):
         return pixels.reshape(*rays.shape[:-1], 2)
 
     @property
-    def _bends(self) -> bool:
+    def bends(self) -> bool:
         return self.distortion_model is not None or any(self.distortion)
 
     @property

@@ -49,7 +49,8 @@ class Planner:
 
     def _along_channel(self, ego: EgoState, world: World) -> Plan:
         settings, reach, channel = self._settings, world.reach, ego.channel
-        steer_rad = channel.raw_bearing_rad if settings.steering == "raw_point" else channel.bearing_rad
+        baselines = {"raw_point": channel.raw_bearing_rad, "point": channel.bearing_rad}
+        steer_rad = baselines.get(settings.steering, channel.bearing_rad if channel.is_channel else None)
         guidance: Guidance = "none" if steer_rad is None else "channel"
         shore_m, certainty = _obstacles(world)
         follows_a_bank = settings.lane_side_and_distance_m[1] is not None

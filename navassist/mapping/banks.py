@@ -72,9 +72,8 @@ class Side:
         self._offset += share * jump
         self._variance += share * (min(jump**2, _WILD**2) - self._variance)
         trust = _TRACKED_ERROR**2 / (_TRACKED_ERROR**2 + max(self._variance, jump**2))
-        return Range(
-            expected_m * (1 + max(trust, 0.0 if tracked_m else 2 * share / (1 + share)) * offset), fitted.sigma_m
-        )
+        value_m = expected_m * (1 + max(trust, 0.0 if tracked_m else 2 * share / (1 + share)) * offset)
+        return Range(min(max(value_m, fitted.value_m / 2), 2 * fitted.value_m), fitted.sigma_m)
 
     def _extended(self, stretch: Bank, distance: Range | None, end_m: complex, scan: Scan) -> Points:
         """From its last point in the picture, `end_m`, outward and past the hull."""

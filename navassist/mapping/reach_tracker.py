@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from navassist.estimation.channel import Channel
 from navassist.estimation.odometry import Motion
 from navassist.geometry.reach import CHORD_M, Reach
 from navassist.mapping.reach_filter import Agreement, ReachFilter
@@ -23,6 +24,8 @@ _CLEAR_OF_POINT_RAD = math.radians(12)
 _ASTRAY_RAD = math.radians(3)
 _PARALLEL_RAD = math.radians(20)
 _WIDEST_M = 60.0
+# Water with no shore that lies lower in the picture than this is open, and ends a channel.
+_NEAR_DIP = math.radians(2)
 _TILT_MEMORY_S = 1.0
 # Any more, and a wall ahead could be explained away as a tilt.
 _MAX_TILT_SIGMA_RAD = math.radians(1.2)
@@ -52,15 +55,15 @@ class ReachTracker:
         """None until a bank is found, and again once the banks are lost."""
         self._banks_seen = (False, False)
         self._lost_share = 0.0
-        self._contradicted = False
+        self._contradicted = self._open = False
         self._retry_in_s = self._channel_for_s = 0.0
         self._shown_s = _SHOWN_S
         self._tilt_variance = 0.0
 
     def move(self, motion: Motion) -> None:
         self._retry_in_s -= motion.dt_s
-        # With odometry, banks that stay where they were are still the same channel.
-        self._channel_for_s -= motion.dt_s * (self._filter is None or not motion.reckoned)
+        # With odometry, banks that stay where they were are the same channel for longer.
+        self._channel_for_s -= motion.dt_s * (8.0 if self._open else 0.2 if self._filter and motion.reckoned else 1.0)
         if self._filter is None:
             return
         self._filter.predict(motion, self._slip_noise_mps(motion))
@@ -75,8 +78,9 @@ class ReachTracker:
         bearing_rad = None if point_rad is None else found.joined_rad(point_rad, camera_m)
         return TrackedReach(found.reach, self._banks_seen, self._channel_for_s > 0, found.slip_mps, bearing_rad)
 
-    def observe(self, scan: Scan, bearing_rad: float | None, motion: Motion, since_s: float) -> None:
+    def observe(self, scan: Scan, channel: Channel, motion: Motion, since_s: float) -> None:
         """Takes in a frame's shore and its point, `since_s` after the last."""
+        bearing_rad = channel.bearing_rad
         # A wall across most of the picture would be fitted as a hairpin bend.
         if bearing_rad is None and _faces_wall(scan, 0.45):
             return
@@ -84,7 +88,8 @@ class ReachTracker:
             self._judge(self._correct(self._filter, scan, bearing_rad, since_s))
         if self._filter is None and self._retry_in_s <= 0:
             self._find(scan, bearing_rad, 10 * self._slip_noise_mps(motion))
-        shown = bearing_rad is not None or _between_banks(scan)
+        shown = channel.is_channel or _between_banks(scan)
+        self._open = not shown and np.count_nonzero(scan.dips > _NEAR_DIP) < len(scan.dips) / 8
         self._shown_s = self._shown_s + since_s if self._filter and shown else 0.0
         if self._shown_s >= _SHOWN_S:
             self._channel_for_s = _CHANNEL_S
@@ -174,7 +179,9 @@ def _holds_the_boat(reach: Reach) -> bool:
 def _between_banks(scan: Scan) -> bool:
     """Whether the picture shows a bank on each side, and they run the same way."""
     port, starboard = scan.shore.port, scan.shore.starboard
-    return bool(port and starboard and abs(port.direction_rad - starboard.direction_rad) < _PARALLEL_RAD)
+    if port is None or starboard is None or port.distance.value_m + starboard.distance.value_m > _WIDEST_M:
+        return False
+    return abs(port.direction_rad - starboard.direction_rad) < _PARALLEL_RAD
 
 
 def _faces_wall(scan: Scan, half_width_rad: float) -> bool:

@@ -100,7 +100,9 @@ class Shore:
     @cached_property
     def stretches(self) -> list[Bank]:
         """The few lines and arcs that explain most of the shore, and can be extended to their nearest points."""
-        curves = fit_curves(self.bearings, self.dips, max(self._row_rad, self._pixel_rad), self.height_m)
+        # A swan is no bank.
+        dips = np.where(self.waterline.islands, 0.0, self.dips) if len(self.waterline.behind) else self.dips
+        curves = fit_curves(self.bearings, dips, max(self._row_rad, self._pixel_rad), self.height_m)
         return [stretch for curve in curves if (stretch := self._stretch(curve))]
 
     @property

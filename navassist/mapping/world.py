@@ -25,6 +25,7 @@ from navassist.vessel import Vessel
 _FIT_EVERY_S = 0.26
 # Shore this near to the bow's line is dead ahead. For a thing that stands in the water, add this much for its width.
 _BOW_RAD, _POST_M = 0.015, 0.15
+_FLICKER_S, _LASTED_S, _NEAR_M = 10.0, 1.5, 8.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +57,21 @@ class World:
         return self.points.confirmed & ~self.quay.accounts_for(self.points) if self.quay else self.points.confirmed
 
 
+class _Debounce:
+    """A range that has just gone comes back only once it has lasted, unless it is near."""
+
+    def __init__(self) -> None:
+        self._gone_s = self._missed_s = -math.inf
+        self._given = False
+
+    def __call__(self, t_s: float, found: Range | None) -> Range | None:
+        if found is None:
+            self._gone_s, self._missed_s = t_s if self._given else self._gone_s, t_s
+        flickers = t_s - self._gone_s < _FLICKER_S and t_s - self._missed_s < _LASTED_S
+        self._given = found is not None and (self._given or not flickers or found.value_m < _NEAR_M)
+        return found if self._given else None
+
+
 class WorldModel:
     """Call `update` for every frame, blind ones included. `hull` is the vessel's outline, or what stands in for it."""
 
@@ -66,6 +82,7 @@ class WorldModel:
         self._sides = [Side(sign, self._camera_m, self._camera_m.real + hull.reach_m(-1) + 1) for sign in (-1, 1)]
         self._last_scan: Scan | None = None
         self._fitted_s = -math.inf
+        self._debounces = _Debounce(), _Debounce(), _Debounce()
         self.start_mode(settings)
 
     def start_mode(self, settings: Settings) -> None:
@@ -88,6 +105,10 @@ class WorldModel:
         believed = points.credited | (not motion.reckoned)
         if not view.little_water and not (scan and scan.shore.blocked_ahead):
             self._mist.update(ego.t_s, view, scan.shore.dips if scan else None)
+        port = starboard = ahead = None
+        if scan:
+            found = *(side.distance for side in self._sides), self._ahead(scan, seen) if motion.reckoned else scan.shore.ahead
+            port, starboard, ahead = (steadied(ego.t_s, each) for steadied, each in zip(self._debounces, found, strict=True))
         return World(
             hull=self._hull,
             scan=scan,
@@ -95,9 +116,9 @@ class WorldModel:
             believed=believed,
             water=self._water,
             reach=self._reach.tracked(ego.channel.bearing_rad, self._camera_m),
-            port=self._sides[0].distance if scan else None,
-            starboard=self._sides[1].distance if scan else None,
-            ahead=(self._ahead(scan, seen) if motion.reckoned else scan.shore.ahead) if scan else None,
+            port=port,
+            starboard=starboard,
+            ahead=ahead,
             quay=self._quay.update(motion, scan, points) if self._settings.mode == "berth" else None,
             fills_view=motion.reckoned
             and (scan is None or view.little_water or scan.shore.blocked_ahead)
@@ -113,7 +134,7 @@ class WorldModel:
             side.move(motion, self._water)
         if scan and since_s >= _FIT_EVERY_S:
             self._fitted_s, since_s = ego.t_s, min(since_s, max(motion.dt_s, 2 * _FIT_EVERY_S))
-            self._reach.observe(scan, ego.channel.bearing_rad, motion, since_s)
+            self._reach.observe(scan, ego.channel, motion, since_s)
         if scan and (self._fitted_s == ego.t_s or not motion.reckoned):
             for side, tracked_m in zip(self._sides, self._reach.banks_m(self._camera_m), strict=True):
                 side.observe(scan, tracked_m, since_s)

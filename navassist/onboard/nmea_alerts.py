@@ -20,7 +20,7 @@ NUMBERED = (
     *("bad_mounting", "wall_fills_view", "little_water", "no_edge", "blocked_ahead", "mist", "stale_telemetry"),
     *("camera_knocked", "point_lost", "stalled", "stopped", "autopilot_lost", "no_obstacles", "hold_failed"),
     *("no_hold", "motoring_blind", "return_stopped", "steering_lost", "recording_stopped", "recording_gaps"),
-    *("no_metres", "calibrating"),
+    *("no_metres", "calibrating", "lens_obscured", "unsteady"),
 )
 REPEAT_S = 5.0
 

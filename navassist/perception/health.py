@@ -7,6 +7,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from navassist.common.arrays import Mask
+
 Fault = Literal["no_picture", "black", "washed_out", "covered", "smeared", "noisy", "frozen", "bad_mounting"]
 Grey = NDArray[np.float32]
 
@@ -27,6 +29,10 @@ _LEAST_REPEATS = 2
 _LASTED_S, _RECOVERY_S = 0.5, 0.25
 # A wall comes into view gradually, but covering a lens changes the picture by more than this on average.
 _SUDDEN = 12.0
+# Two neighbouring strips are obscured if their sharpest detail is under this level, and this share of the best strip's.
+_STRIPS, _OBSCURED_DETAIL, _OBSCURED_SHARE = 8, 6.5, 0.15
+# The own boat, text and bars are widened by the first of these cells, and ignored unless they leave less than this share.
+_OVERLAY_MARGIN, _LEAST_JUDGED = np.ones((3, 5), np.uint8), 0.2
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +46,17 @@ class ImageHealth:
     """It is the last picture again, up to codec noise, so it shows the past."""
     featureless: bool = False
     """A bare wall that fills the view would give this fault too, and as gradually."""
+    obscured: Mask | None = None
+    """Which upright strips of it show nothing, if any."""
+    cause: str = ""
+    """Of a bad mounting, in words."""
+
+    def blanked(self, water_logits: Grey) -> Grey:
+        """What shows nothing is not known to be water."""
+        if self.obscured is None:
+            return water_logits
+        columns = water_logits.shape[1]
+        return np.where(self.obscured[np.arange(columns) * _STRIPS // columns], np.float32(-1), water_logits)
 
 
 class HealthMonitor:
@@ -50,16 +67,27 @@ class HealthMonitor:
         self._spell: tuple[Fault, float, float] | None = None
         self._last: Grey | None = None
         self._sudden = False
+        self._overlay: NDArray[np.uint8] = np.zeros((16, 32), np.uint8)
+        self._judged: tuple[Mask, Mask] = np.ones((16, 32), bool), np.ones((64, 128), bool)
 
-    def check(self, image: NDArray[np.uint8] | None, t_s: float) -> ImageHealth:
-        if image is None:
-            return ImageHealth("no_picture")
+    def ignore(self, own_boat_logits: Grey | None) -> None:
+        """A burnt-in clock stays sharp, bright and ticking behind any lens, so later checks leave it out."""
+        if own_boat_logits is None:
+            return
+        overlay = (cv2.resize(np.float32(own_boat_logits > 0), (32, 16), interpolation=cv2.INTER_AREA) > 0.1).view(np.uint8)
+        if not np.array_equal(overlay, self._overlay):
+            self._overlay, judged = overlay, cv2.dilate(overlay, _OVERLAY_MARGIN) == 0
+            judged |= judged.mean() < _LEAST_JUDGED
+            self._judged = judged, judged.repeat(4, axis=0).repeat(4, axis=1)
+
+    def check(self, image: NDArray[np.uint8], t_s: float) -> ImageHealth:
         # Pixels are picked before they are averaged, which keeps their noise and the edges' sharpness in sight.
         picked = cv2.cvtColor(cv2.resize(image, (256, 128), interpolation=cv2.INTER_NEAREST), cv2.COLOR_BGR2GRAY)
         grey = cv2.resize(picked, (128, 64), interpolation=cv2.INTER_AREA).astype(np.float32)
         soft = np.asarray(cv2.blur(grey, (3, 3)), np.float32)
-        fault = _spoilt(image, grey, soft)
-        if self._repeats is None or not self._repeats.continues_with(soft):
+        fine = np.asarray(cv2.absdiff(grey, soft), np.float32)
+        fault = _spoilt(image, grey, fine, *self._judged)
+        if self._repeats is None or not self._repeats.continues_with(soft, self._judged[1]):
             self._repeats = _Repeats(soft, t_s)
         repeats = self._repeats
         frozen = repeats.count >= _LEAST_REPEATS and t_s - repeats.began_s >= FROZEN_AFTER_S
@@ -77,7 +105,7 @@ class HealthMonitor:
         # A blurred wall that slides past changes as much, so this tells nothing of a smear.
         self._sudden = fault in ("covered", "black") and (self._sudden or changed)
         featureless = bool(bare) and not self._sudden and not (frozen and repeats.exact)
-        return ImageHealth(fault, grey, repeats.count > 0, featureless)
+        return ImageHealth(fault, grey, repeats.count > 0, featureless, None if fault else _obscured(fine, self._judged[1]))
 
 
 class _Repeats:
@@ -88,12 +116,12 @@ class _Repeats:
         self._since_anchor = 0
         self.began_s, self.count, self.exact = t_s, 0, False
 
-    def continues_with(self, soft: Grey) -> bool:
+    def continues_with(self, soft: Grey, judged: Mask) -> bool:
         self.exact = cv2.norm(soft, self._last, cv2.NORM_INF) == 0
-        if _differ(soft, self._anchor, _CODEC_NOISE):
+        if _differ(soft, self._anchor, _CODEC_NOISE, judged):
             # A codec's key frame redraws a frozen picture a little differently, all at once and now and then.
-            sudden = self._since_anchor >= _LEAST_KEY_SPACING and _differ(soft, self._last, _CODEC_NOISE)
-            if not sudden or _differ(soft, self._first, _KEY_FRAME_NOISE):
+            sudden = self._since_anchor >= _LEAST_KEY_SPACING and _differ(soft, self._last, _CODEC_NOISE, judged)
+            if not sudden or _differ(soft, self._first, _KEY_FRAME_NOISE, judged):
                 return False
             self._anchor, self._since_anchor = soft, 0
         self._last = soft
@@ -102,8 +130,21 @@ class _Repeats:
         return True
 
 
-def _differ(one: Grey, other: Grey, noise: float) -> bool:
-    return bool(np.count_nonzero(cv2.absdiff(one, other) > noise) >= _LEAST_CHANGED * one.size)
+def _differ(one: Grey, other: Grey, noise: float, judged: Mask) -> bool:
+    changed = (cv2.absdiff(one, other) > noise) & judged
+    return bool(np.count_nonzero(changed) >= _LEAST_CHANGED * np.count_nonzero(judged))
+
+
+def _obscured(fine: Grey, judged: Mask) -> Mask | None:
+    strips = (fine * judged)[1:-1].T.reshape(_STRIPS, -1)
+    sharpest = np.partition(strips, -12, axis=1)[:, -12]
+    bare = sharpest < min(_OBSCURED_DETAIL, _OBSCURED_SHARE * sharpest.max())
+    # A black bar hides nothing that the camera could have seen.
+    bare &= judged.T.reshape(_STRIPS, -1).any(axis=1)
+    if not (pairs := bare[1:] & bare[:-1]).any():
+        return None
+    # The cover's rim lies in the next strip.
+    return np.convolve(pairs, np.ones(4))[1:-1] > 0
 
 
 def _grain(image: NDArray[np.uint8]) -> float:
@@ -118,20 +159,19 @@ def _grain(image: NDArray[np.uint8]) -> float:
     return _at(np.sort(rough.mean(axis=(1, 3)), axis=None), 0.2) / _ROUGHNESS_PER_GRAIN
 
 
-def _spoilt(image: NDArray[np.uint8], grey: Grey, soft: Grey) -> Fault | None:
+def _spoilt(image: NDArray[np.uint8], grey: Grey, fine: Grey, coarse_judged: Mask, judged: Mask) -> Fault | None:
     coarse = cv2.resize(grey, (32, 16), interpolation=cv2.INTER_AREA)
-    levels = np.sort(coarse, axis=None)
+    levels = np.sort(coarse[coarse_judged])
     dark, bright = _at(levels, 0.03), _at(levels, 0.97)
     if bright < _BLACK_BELOW:
         return "black"
     if dark > _WASHED_ABOVE or _at(levels, 1 - _MOST_WHITE) > _WHITE:
         return "washed_out"
-    fine = cv2.absdiff(grey, soft)
-    details = np.sort(fine[1:-1, 1:-1:2], axis=None)
+    details = np.sort(fine[1:-1, 1:-1:2][judged[1:-1, 1:-1:2]])
     # Noise that would spoil a picture also roughens its thumbnail, which is quicker to tell.
     if _at(details, 0.5) > _MOST_GRAIN / 12 and _grain(image) > _MOST_GRAIN:
         return "noisy"
-    shapes = _at(np.sort(cv2.absdiff(coarse, cv2.blur(coarse, (3, 3)))[1:-1, 1:-1], axis=None), 0.95)
+    shapes = _at(np.sort(cv2.absdiff(coarse, cv2.blur(coarse, (3, 3)))[1:-1, 1:-1][coarse_judged[1:-1, 1:-1]]), 0.95)
     sharpest = _at(details, 0.99)
     detail = sharpest - _NOISE_PEAK * _at(details, 0.5)
     # Mist over open water is nearly as bare as a cover, but has a sky and a faint horizon.

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -16,10 +17,12 @@ from navassist.common.errors import InputError
 from navassist.common.extras import install_advice
 from navassist.frame import Frame
 from navassist.perception.percept import Percept
+from navassist.perception.upright import turned_back
 from navassist_models.decoding import decode
 from navassist_models.description import SHIPPED, Description
 
 TORCH_EXTRA = install_advice("torch")
+_ROTATIONS = {1: cv2.ROTATE_90_CLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_COUNTERCLOCKWISE}
 
 
 class Backend(Protocol):
@@ -42,7 +45,10 @@ class Networks:
 
     def __call__(self, frame: Frame, /) -> Percept:
         assert frame.image is not None
-        return self.predict(frame.image)
+        if not (turns := frame.quarter_turns):
+            return self.predict(frame.image)
+        upright = np.asarray(cv2.rotate(frame.image, _ROTATIONS[turns]), np.uint8)
+        return turned_back(self.predict(upright), turns, frame.image.shape)
 
     def predict(self, picture: NDArray[np.uint8]) -> Percept:
         """What a still shows."""

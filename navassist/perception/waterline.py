@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from navassist.common.arrays import Array
 from navassist.geometry.camera import Camera
+from navassist.perception.upright import from_upright
 
 # Ranges come from the rows. More columns than this add time, not accuracy.
 MAX_COLUMNS = 320
@@ -50,7 +51,7 @@ class WaterlineFinder:
         self.shape = shape
         self._cell_px = np.array([camera.width, camera.height], float) / shape[::-1]
         # A camera may be mounted on its side or upside down. The search needs the sky at the top.
-        self._turns = round(camera.roll_deg / 90) % 4
+        self._turns = camera.quarter_turns
         self._stride = math.ceil(shape[1 - self._turns % 2] / MAX_COLUMNS)
 
         bow = np.zeros(shape, np.uint8)
@@ -108,9 +109,7 @@ class WaterlineFinder:
         """The edge is where the logits cross zero. The limits keep a broken network's infinities out of it."""
         land, wet = np.fmax(logits[rows, columns], -1e4), np.fmin(logits[rows + 1, columns], 1e4)
         x, y = columns * self._stride + self._stride // 2, rows + land / (land - wet)
-        last_y, last_x = self.shape[0] - 1, self.shape[1] - 1
-        cells = np.column_stack([(x, y), (y, last_y - x), (last_x - x, last_y - y), (last_x - y, x)][self._turns])
-        return (cells + 0.5) * self._cell_px - 0.5
+        return (from_upright(np.array([x, y]).T, self._turns, self.shape) + 0.5) * self._cell_px - 0.5
 
     def _upright(self, grid: np.ndarray) -> np.ndarray:
         return (np.rot90(grid, -self._turns) if self._turns else grid)[:, self._stride // 2 :: self._stride]

@@ -19,7 +19,7 @@ BLIND = {
         "noisy": "Blind: the picture is noise",
         "frozen": "Blind: the picture is frozen",
         "no_water": "Blind: no water in view",
-        "bad_mounting": "Blind: the picture has changed its aspect",
+        "bad_mounting": "Blind: the picture does not suit the camera file",
     }.items()
 }
 
@@ -32,6 +32,9 @@ NO_METRES = Alert("no_metres", "caution", "No distances: a collision cannot be w
 CALIBRATING = Alert("calibrating", "caution", "The pitch is uncertain until far shore is seen")
 MIST = Alert("mist", "caution", "Mist shortens the view")
 STALE_TELEMETRY = Alert("stale_telemetry", "caution", "Telemetry is stale")
+LENS_OBSCURED = Alert("lens_obscured", "caution", "Part of the lens shows nothing")
+UNSTEADY = Alert("unsteady", "caution", "The view has been poor off and on")
+BAD_MOUNTING = Alert("bad_mounting", "warning", "Check the camera")
 CAMERA_KNOCKED = Alert("camera_knocked", "warning", "The camera is out of line: calibrate it again")
 
 COLLISION = Alert("collision", "warning", "Shore on the track: slow down or turn")

@@ -11,6 +11,7 @@ import numpy as np
 
 from navassist.advice import Alert, Guidance, Status
 from navassist.estimation.ego import EgoState
+from navassist.estimation.odometry import Motion
 from navassist.guidance.berthing import CREEP_MPS
 from navassist.guidance.planner import Plan
 from navassist.mapping.world import World
@@ -18,7 +19,7 @@ from navassist.perception.view import View
 from navassist.safety import alerts
 from navassist.safety.alerts import AlertBoard
 from navassist.safety.collision_monitor import Risk
-from navassist.safety.status import diagnose
+from navassist.safety.status import StatusMonitor
 from navassist.settings import Settings
 from navassist.vessel import SMALL_BOAT, Vessel
 
@@ -29,6 +30,8 @@ _GRACE_S = 1.0
 # Unless the status is ok, only this share of the water that seems free is counted on for stopping.
 _DEGRADED_ROOM = 0.5
 _TURN_SHARES = np.linspace(1, 0, 5)
+# A person can follow steering that changes this fast. One picture moves it no further than in the second time.
+_STEER_RATE_RPS, _ONE_PICTURE_S = math.radians(45), 0.2
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,20 +51,22 @@ class Governor:
 
     def __init__(self, vessel: Vessel | None, settings: Settings) -> None:
         self._has_vessel, self._vessel = vessel is not None, vessel or SMALL_BOAT
-        self._board = AlertBoard()
+        self._board, self._status = AlertBoard(), StatusMonitor()
         self._ranged_s = -math.inf
         self.start_mode(settings)
 
     def start_mode(self, settings: Settings) -> None:
         """The new mode's plan is judged afresh."""
         self._settings, self._blocked, self._cruising = settings, False, True
+        self._steered_rad: float | None = None
 
     def acknowledge(self, alert_id: str | None) -> tuple[str, ...]:
         return self._board.acknowledge(alert_id)
 
     def decide(self, view: View, ego: EgoState, world: World, plan: Plan, risk: Risk) -> Decision:
-        status, raised = diagnose(view, ego, world, self._settings)
-        has_metres = None not in (view.camera.height_m, ego.pitch_rad) and view.camera.has_field_of_view
+        status, raised = self._status.diagnose(view, ego, world, self._settings)
+        steered_rad, self._steered_rad = self._steered_rad, None
+        has_metres = None not in (view.camera.height_m, ego.mounting) and view.camera.has_field_of_view
         room_m = min(risk.room_m, world.visibility_m) * (1 if status == "ok" else _DEGRADED_ROOM)
         max_speed_mps = self._vessel.stoppable_speed_mps(room_m) if has_metres and self._has_vessel else None
         if world.scan and not view.health.repeated:
@@ -86,7 +91,8 @@ class Governor:
         if status == "blind" or plan.steer_rad is None:
             return Decision(status, shown, max_speed_mps, speed_mps=speed_mps)
         # A boat that can stop in time keeps its heading, and with that the cause of the stop in view.
-        steer_rad = 0.0 if blocked and not alarm else self._steer_rad(plan.steer_rad, speed_mps or 0.0, world, risk)
+        steer_rad = _eased_rad(0.0 if blocked and not alarm else plan.steer_rad, steered_rad, ego.motion)
+        self._steered_rad = steer_rad = self._steer_rad(steer_rad, speed_mps or 0.0, world, risk)
         return Decision(status, shown, max_speed_mps, plan.guidance, steer_rad, speed_mps)
 
     def _speed_mps(
@@ -122,3 +128,12 @@ class Governor:
         direction = track.direction if track and abs(cmath.phase(track.direction)) < 1 else 1
         rooms_m = world.hull.runs_m(near_m * np.exp(-1j * turns_rad)[:, None], direction, 0.0).min(axis=1)
         return float(turns_rad[(rooms_m >= min(stopping_m, rooms_m[-1])).argmax()])
+
+
+def _eased_rad(wanted_rad: float, last_rad: float | None, motion: Motion) -> float:
+    """The last advice, moved toward what is wanted. What the boat has turned of it since is used up at once."""
+    if last_rad is None:
+        return wanted_rad
+    step_rad = _STEER_RATE_RPS * min(motion.dt_s, _ONE_PICTURE_S)
+    used_rad = float(np.clip(motion.turn_rad, min(last_rad, 0.0), max(last_rad, 0.0)))
+    return min(max(wanted_rad, last_rad - max(step_rad, used_rad)), last_rad + max(step_rad, -used_rad))
