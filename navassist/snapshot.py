@@ -70,7 +70,7 @@ class Snapshot:
         )
 
     def learnt_camera(self) -> Camera:
-        """The camera as it was given, with the lens's bow, the own boat, the tilt and the height that have been found."""
+        """The camera as it was given, with what has been found of its lens, tilt and height, and of the own boat."""
         camera, mounting, found = self.view.camera, self.ego.mounting, {}
         if mounting and mounting.sigma_rad:
             angles_rad = mounting.pitch_rad, math.remainder(mounting.roll_rad, math.tau), max(mounting.sigma_rad, 1e-3)

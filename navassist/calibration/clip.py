@@ -3,12 +3,13 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
+from navassist.assistant import Assistant
 from navassist.calibration.bow import BowFinder, Outline
 from navassist.calibration.finding import Undetermined
 from navassist.common.arrays import Array
@@ -17,6 +18,7 @@ from navassist.frame import Frame, Telemetry
 from navassist.geometry.camera import Camera
 from navassist.perception.percept import Perception
 from navassist.perception.waterline import WaterlineFinder
+from navassist.settings import Settings
 from navassist.voyages.read_ahead import read_ahead
 from navassist.voyages.voyage import Moment, Voyage
 
@@ -69,7 +71,7 @@ class ClipReader:
         for moment in self._moments(_CLOSEST_S):
             rays = np.empty((0, 3))
             if self._checked(moment.frame).image is not None:
-                percept = self._perception(moment.frame)
+                percept = self._perception(replace(moment.frame, quarter_turns=camera.quarter_turns))
                 logits, channels = percept.water_logits, channels + (percept.vanishing_point is not None)
                 if finder is None or finder.shape != logits.shape:
                     finder = WaterlineFinder(camera, logits.shape)
@@ -79,6 +81,13 @@ class ClipReader:
             waterlines.append(rays)
             telemetry.append(moment.telemetry or Telemetry())
         return Clip(np.array(times_s), waterlines, telemetry, step_px / camera.matrix[1, 1], channels / len(times_s))
+
+    def learn(self, camera: Camera) -> Camera:
+        """What the step itself learns of a camera, from the whole clip."""
+        assistant = Assistant(camera, perception=self._perception, settings=Settings(mode="monitor"))
+        for moment in self._moments(_CLOSEST_S):
+            assistant.step(moment.frame, moment.telemetry)
+        return assistant.learnt_camera()
 
     def picture_at(self, t_s: float) -> NDArray[np.uint8]:
         """The first picture from that time on, which must be one that `read` had, or 0."""

@@ -19,7 +19,7 @@ class CloseUp:
         assert frame.image is not None
         whole = self._network(frame)
         rows, columns = frame.image.shape[:2]
-        if min(rows, columns) < 2:
+        if min(rows, columns) < 2 or frame.quarter_turns:
             return whole
         logits = np.asarray(cv2.resize(whole.water_logits, (columns, rows)), np.float32)
         shore_row = np.median((logits > 0).argmax(axis=0))

@@ -19,7 +19,7 @@ from navassist.common.yaml_files import validate
 from navassist.geometry.camera import Camera
 
 _DECIMALS = {"height_m": 3, "latency_s": 3}
-_LEVEL_DEG = 1.0
+_LEVEL_DEG, _MOST_LEARNT_DEG = 1.0, 0.85
 
 
 class Calibration:
@@ -55,7 +55,10 @@ class Calibration:
         if self.camera.has_field_of_view:
             clip = reader.read(self.camera)
             mounting = find_mounting(clip, self.camera, reach_width)
-        lines += [self._add(key, finding) for key, finding in mounting.findings.items()]
+        findings = dict(mounting.findings)
+        if clip:
+            lines += self._add_learnt(reader, findings, clip)
+        lines += [self._add(key, finding) for key, finding in findings.items()]
         self.report += lines + (_imu_note(clip) if clip else [])
         self._check = draw_check(reader.picture_at(mounting.shown_s), self.camera, mounting.hull_rad, lines)
 
@@ -93,6 +96,30 @@ class Calibration:
             return f"bow_outline_px: no part of the boat was found in view{kept}"
         self._keys["bow_outline_px"] = outline
         return f"bow_outline_px: {len(outline)} corners"
+
+    def _add_learnt(self, reader: ClipReader, findings: dict[str, Finding], clip: Clip) -> list[str]:
+        """Where neither the banks nor the user give the tilt or the height, the step's own estimate stands in."""
+        if isinstance(findings["pitch_deg"], Found):
+            self._keys.pop("pitch_sigma_deg", None)
+        wanted = {
+            key for key in ("pitch_deg", "height_m") if isinstance(findings[key], Undetermined)
+        } - self._keys.keys()
+        wanted -= set() if np.isfinite(clip.series("speed_mps")).any() else {"height_m"}
+        if not wanted:
+            return []
+        found = {key: each.value for key, each in findings.items() if isinstance(each, Found)}
+        learnt, lines = reader.learn(self.camera.model_copy(update=found)), []
+        if "height_m" in wanted and learnt.height_m and learnt.height_sigma_m:
+            findings["height_m"] = Found(learnt.height_m, learnt.height_sigma_m)
+            lines.append("The height is from the speed over the ground. A tape is better.")
+        if "pitch_deg" in wanted and learnt.pitch_deg is not None and (learnt.pitch_sigma_deg or 90) < _MOST_LEARNT_DEG:
+            assert learnt.pitch_sigma_deg
+            findings["pitch_deg"] = Found(learnt.pitch_deg, learnt.pitch_sigma_deg)
+            findings["roll_deg"] = Found(learnt.roll_deg, 2 * learnt.pitch_sigma_deg)
+            self._keys = {key: value for key, value in self._keys.items() if key not in LENS_KEYS}
+            self._keys |= learnt.model_dump(mode="json", include={*LENS_KEYS, "pitch_sigma_deg"}, exclude_defaults=True)
+            lines.append("The tilt is from the horizon, and goes on being refined under way.")
+        return lines
 
     def _add(self, key: str, finding: Finding) -> str:
         if isinstance(finding, Undetermined):

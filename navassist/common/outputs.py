@@ -36,6 +36,7 @@ class Output:
     """The files and folders that the command reads."""
     is_own: Callable[[bytes], bool] = lambda opening: False
     """For a name that the command chooses: whether a file that opens with these bytes is one that it made."""
+    remedy: str = "choose another --out"
 
     def __post_init__(self) -> None:
         self._check()
@@ -57,7 +58,7 @@ class Output:
         if path.exists() and any(each.exists() and path.samefile(each) for each in read):
             raise InputError(f"{path}: this command reads it, so it is never overwritten; choose another place")
         if not self.force and (path.is_symlink() or not self.is_own(_opening(path))):
-            remedy = "choose another --out" if self.force is None else "move it, or give --force to replace it"
+            remedy = self.remedy if self.force is None else "move it, or give --force to replace it"
             raise InputError(f"{path}: already exists; {remedy}")
 
 

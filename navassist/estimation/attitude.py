@@ -4,11 +4,10 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from kk import K
 
 from navassist.common.arrays import Array
 from navassist.estimation.imu import TRIM_SIGMA_RAD, ImuAxis, RunningMean
-from navassist.estimation.tilt_filter import BANKS, FOCUS, HORIZON, IMU, MOUNTING, TRIM, TiltFilter
+from navassist.estimation.tilt_filter import BANKS, FOCUS, HORIZON, IMU, MOUNTING, TRIM, Step, TiltFilter
 from navassist.estimation.visual_odometry import VisualMotion
 from navassist.frame import Telemetry
 from navassist.geometry.bank_meeting import EDGE_BIAS_PX, Meeting, meet_banks
@@ -40,7 +39,7 @@ _MOST_RAISED_RAD = math.radians(5)
 _BEST_SHARE = 0.55
 # The picture contradicts a pitch or a roll that is this far out, beyond its own deviation and the first waves.
 _SLIPS_RAD, _SLIP_S = np.radians([2.0, 4.0]), 0.5
-_UNKNOWN_ROLL_RAD = math.radians(K[0])
+_UNKNOWN_ROLL_RAD, _VAGUE_RAD = math.radians(5), math.radians(1.5)
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,10 +86,12 @@ class AttitudeTracker:
         self._nominal_rad = None if pitch_deg is None else math.radians(pitch_deg)
         sigma_rad = 0.5 if pitch_deg is None else math.radians(sigma_deg or 0.1)
         self._best_sigma_rad = 0.0 if self._given else sigma_rad / _BEST_SHARE
-        self._pitch = TiltFilter((sigma_rad, TRIM_SIGMA_RAD / 2, self._waves_rad), _OUT_OF_LINE_RAD * 0.8, 2.5, _REACH_S)
-        roll_sigma_rad = math.radians(0.1 if sigma_deg is None else 0.5 + sigma_deg)
+        self._pitch = TiltFilter(
+            (sigma_rad, TRIM_SIGMA_RAD / 2, self._waves_rad), _OUT_OF_LINE_RAD * 0.8, 2.5, _REACH_S
+        )
+        roll_sigma_rad = math.radians(0.1 if sigma_deg is None else 0.3 + 2.5 * sigma_deg)
         self._roll = TiltFilter((roll_sigma_rad, 0.0, 2 * self._waves_rad), _ROLL_STEP_RAD, 0.3)
-        self._misses = [RunningMean(2.0), RunningMean(2.0)]
+        self._misses, self._lean = [RunningMean(2.0), RunningMean(2.0)], RunningMean(_REACH_S)
 
     @property
     def pitch_rad(self) -> float | None:
@@ -130,9 +131,7 @@ class AttitudeTracker:
         down_deg = None if telemetry.pitch_deg is None else -telemetry.pitch_deg
         # The largest rolls flatten a bank too much for it to be found, so the pitch is a check on the roll's size.
         self._roll.wave_variance = max(self._roll.wave_variance, 4 * self._pitch.wave_variance)
-        steps = [(0.0, 0.0, 0.0) if repeated else None] * 2
-        if visual:
-            steps = [(visual.pitch_rad, visual.variances[0], visual.looming), (visual.roll_rad, visual.variances[1], 0.0)]
+        steps = (visual.pitch, visual.roll) if visual else (Step() if repeated else None,) * 2
         for index, (tilt, angle_deg) in enumerate(((self._pitch, down_deg), (self._roll, telemetry.roll_deg))):
             imu = self._imus[index]
             imu.follow(t_s, angle_deg, t_s - self._camera.latency_s)
@@ -204,7 +203,6 @@ class AttitudeTracker:
         ahead, starboard, down = self._rotation(self._nominal_rad) @ np.vstack([ends, rays]).T
         across, dips = starboard / ahead, down / ahead
         sigma_rad = horizon.sigma_px / camera.matrix[1, 1]
-        sigma_rad *= K[1]
         roll_rad = float((dips[0] - dips[1]) / (across[1] - across[0]))
         dip = float(dips[:2].mean() + roll_rad * across[:2].mean())
         # Water never lies above the horizon, but a wall that is called water must not raise it without limit.
@@ -222,11 +220,14 @@ class AttitudeTracker:
         angle_rad = pitch.angle_rad
         pitch.observe(HORIZON, angle_rad - dip, sigma_rad, noise_rad**2, trusted=not self._given)
         if top > -_MOST_RAISED_RAD:
-            pitch.at_least(angle_rad - top - noise_rad, (K[2]*noise_rad)**2)
+            pitch.at_least(angle_rad - top - noise_rad, noise_rad**2)
         if self._imus[1].angle_rad is None:
-            roll.observe(
-                HORIZON, roll.angle_rad + roll_rad, math.radians(1) + sigma_rad / 3, 9 * noise_rad**2, trusted=False
+            # A vague horizon leans with the shore beneath it.
+            self._lean.add(roll.angle_rad + roll_rad, self._dt_s)
+            lasting_rad = (
+                math.radians(0.6) + sigma_rad / 3 + 0.4 * abs(self._lean.value) * min(sigma_rad / _VAGUE_RAD, 1)
             )
+            roll.observe(HORIZON, roll.angle_rad + roll_rad, lasting_rad, 9 * noise_rad**2, trusted=False)
 
     def _doubt_mounting(self, pitch_rad: float, roll_rad: float, sigma_rad: float) -> bool:
         """Takes how much further down and over the horizon shows the camera. True if the mounting is given up."""
@@ -246,7 +247,9 @@ class AttitudeTracker:
             told = told_deg[0] is not None, told_deg[0] is not None or told_deg[1] % 90 != 0
             wrong = [told[i] and abs(shown_deg[i] - (told_deg[i] or 0.0)) > slips_deg[i] for i in range(2)]
         if camera.pitch_sigma_deg is None:
-            self.slips = tuple(_slip(("pitch", "roll")[i], told_deg[i] or 0.0, shown_deg[i]) for i in range(2) if wrong[i])
+            self.slips = tuple(
+                _slip(("pitch", "roll")[i], told_deg[i] or 0.0, shown_deg[i]) for i in range(2) if wrong[i]
+            )
         if given_up := any(wrong) and self._misses[0].span_s >= _SLIP_S:
             self._start(None, None)
             self._camera = camera.model_copy(update={"pitch_deg": None}) if camera.pitch_sigma_deg else camera

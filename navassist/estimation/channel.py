@@ -53,7 +53,9 @@ class ChannelTracker:
         self._yaw_rate_rps = None if yaw_rate_dps is None else math.radians(yaw_rate_dps)
         self._filter.predict(t_s, self._yaw_rate_rps)
 
-    def update(self, point: VanishingPoint | None, waterline: Waterline, camera: Camera, attitude: AttitudeTracker) -> Channel:
+    def update(
+        self, point: VanishingPoint | None, waterline: Waterline, camera: Camera, attitude: AttitudeTracker
+    ) -> Channel:
         in_degrees = camera.has_field_of_view
         if not in_degrees:
             camera = Camera(width=camera.width, height=camera.height, hfov_deg=_STAND_IN_HFOV_DEG)
@@ -77,7 +79,10 @@ class ChannelTracker:
                 share = 1.0 if self._filter.is_new else 1 - math.exp(-waited_s / _ROW_SMOOTHING_S)
                 rise_rad = self._pitch_rad - math.atan2(down, math.hypot(ahead, starboard))
                 self._rise_rad += share * (rise_rad - self._rise_rad)
-                shown = _rise_rad(camera.rays(waterline.pixels[::8]) @ level_from_camera.T, starboard / ahead) > _LEAST_RISE_RAD
+                shown = (
+                    _rise_rad(camera.rays(waterline.pixels[::8]) @ level_from_camera.T, starboard / ahead)
+                    > _LEAST_RISE_RAD
+                )
         self._shown.add(shown, self._dt_s)
         self._is_channel = self._shown.value > (_ENDS if self._is_channel else _BEGINS)
 
@@ -97,7 +102,7 @@ class ChannelTracker:
 
 
 def _rise_rad(rays: Array, across: float) -> float:
-    """How far the waterline rises, near a bearing's tangent, above the line between its ends. One straight shore has none."""
+    """How far the waterline rises above the line between its ends, near a bearing's tangent. Straight shore does not."""
     ahead, starboard, down = rays[rays[:, 0] > 0.2].T
     x, y = starboard / ahead, down / ahead
     if len(x) < 3:

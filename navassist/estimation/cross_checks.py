@@ -30,12 +30,14 @@ class DelayCheck:
         history.append((t_s, turned, -pitch, roll))
         while t_s - history[0][0] > _DELAYS_S[-1] + 1.5:
             history.popleft()
-        if visual is None or t_s - self._t_s < _EVERY_S or math.isnan(turned) and math.isnan(pitch):
+        if visual is None or t_s - self._t_s < _EVERY_S or (math.isnan(turned) and math.isnan(pitch)):
             return
         times_s, *series = np.array(history).T
         ends_s = t_s - _DELAYS_S - np.array([[visual.dt_s], [0]])
         felt_deg = np.array([np.diff(np.interp(ends_s, times_s, each), axis=0)[0] for each in series])
-        misses_dps = (felt_deg - np.degrees([[visual.turn_rad], [visual.pitch_rad], [visual.roll_rad]])) / visual.dt_s
+        misses_dps = (
+            felt_deg - np.degrees([[visual.turn_rad], [visual.pitch.angle_rad], [visual.roll.angle_rad]])
+        ) / visual.dt_s
         costs = np.log1p((misses_dps[np.isfinite(misses_dps).all(axis=1)] / _RATE_NOISE_DPS) ** 2).sum(axis=0)
         self._costs = self._costs * math.exp(-min(t_s - self._t_s, 1.0) / _MEMORY_S) + costs
         self._t_s, self._samples = t_s, self._samples + 1
@@ -44,7 +46,11 @@ class DelayCheck:
         """The stated one, unless another matches far better."""
         best = int(self._costs.argmin())
         clear = np.interp(stated_s, _DELAYS_S, self._costs) > 1.4 * self._costs[best] + _LEAST_SAMPLES
-        return float(_DELAYS_S[best]) if clear and self._samples >= _LEAST_SAMPLES and stated_s < _DELAYS_S[-1] else stated_s
+        return (
+            float(_DELAYS_S[best])
+            if clear and self._samples >= _LEAST_SAMPLES and stated_s < _DELAYS_S[-1]
+            else stated_s
+        )
 
 
 class HeightCheck:

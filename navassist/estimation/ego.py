@@ -67,7 +67,7 @@ class EgoEstimator:
         visual = self._see_motion(t_s, view)
         # With no height, the picture's speed is in camera heights.
         in_metres = visual if camera.height_m else visual and replace(visual, speed_sigma_mps=math.inf)
-        motion = self._odometry.update(t_s, telemetry, in_metres)
+        motion = self._odometry.update(t_s, telemetry, in_metres, blind=view.health.fault is not None)
         usable = telemetry if camera.has_field_of_view else Telemetry()
         self._turned_rad += motion.turn_rad
         self._delay.update(t_s, telemetry, self._turned_rad if self._odometry.has_turn else None, visual)
@@ -84,7 +84,7 @@ class EgoEstimator:
             if tracker.pitch_rad is not None and camera.has_field_of_view:
                 attitude = tracker.at_pitch(tracker.pitch_rad)
             if not view.health.repeated:
-                self._last = attitude and (attitude, view.waterline)
+                self._last = (attitude, view.waterline) if attitude else None
             # A corridor or a street has a vanishing point too.
             channel = self._channel.update(None if view.little_water else point, view.waterline, camera, tracker)
         return EgoState(
@@ -109,5 +109,7 @@ class EgoEstimator:
         if abs((delay_s := self._delay.delay_s(camera.latency_s)) - camera.latency_s) > _MOST_LAG_S + 0.01:
             slips.append(f"the picture is {delay_s:.1f} s behind the gyro (set latency_s)")
         if found_m and camera.height_m and not 1 / _MOST_HEIGHT_RATIO < found_m / camera.height_m < _MOST_HEIGHT_RATIO:
-            slips.append(f"the speed shows a height of {found_m:.1f} m, not {camera.height_m:g} (or a wrong frame rate)")
+            slips.append(
+                f"the speed shows a height of {found_m:.1f} m, not {camera.height_m:g} (or a wrong frame rate)"
+            )
         return tuple(slips)

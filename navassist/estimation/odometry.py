@@ -18,7 +18,9 @@ COMPASS_LAG_S = 1.5
 VELOCITY_LAG_S = 1.5
 PRESENT_LAG_S = 0.45
 # A boat's velocity in its own frame changes slowly, so it outlasts a short loss of GNSS.
-VELOCITY_KEEPS_S, _SEEN_KEEPS_S = 10.0, 2.0
+VELOCITY_KEEPS_S = 10.0
+# One from the picture outlasts frames that cannot be followed, and blind ones, for these times.
+_SEEN_KEEPS_S = (2.0, 0.35)
 # A speed from the picture is used if its deviation is under the first of these, plus this share of it.
 _SEEN_MPS, _SEEN_SHARE = 0.3, 0.3
 TURN_KEEPS_S = 1.0
@@ -87,7 +89,9 @@ class Odometry:
         self.has_turn = self.has_speed = False
         """Whether telemetry gives them."""
 
-    def update(self, t_s: float, telemetry: Telemetry, visual: VisualMotion | None = None) -> Motion:
+    def update(
+        self, t_s: float, telemetry: Telemetry, visual: VisualMotion | None = None, *, blind: bool = False
+    ) -> Motion:
         """`visual` stands in for what the telemetry lacks."""
         if self._t_s is None and telemetry.heading_deg is not None:
             self._pose = Pose(0j, cmath.rect(1.0, math.radians(telemetry.heading_deg)))
@@ -108,9 +112,13 @@ class Odometry:
         if by_gnss is None and fixed_mps is not None:
             logged_mps, self._speed_at_s, self._sway_at_s = fixed_mps, t_s, t_s
         self.has_speed = logged_mps is not None
-        if logged_mps is None and visual and visual.speed_sigma_mps < _SEEN_MPS + _SEEN_SHARE * abs(visual.velocity_mps):
+        if (
+            logged_mps is None
+            and visual
+            and visual.speed_sigma_mps < _SEEN_MPS + _SEEN_SHARE * abs(visual.velocity_mps)
+        ):
             logged_mps, self._seen_at_s = visual.velocity_mps - 1j * self._rate_rad_s * self._camera_m, t_s
-        speed_measured = t_s - self._speed_at_s <= VELOCITY_KEEPS_S or t_s - self._seen_at_s <= _SEEN_KEEPS_S
+        speed_measured = t_s - self._speed_at_s <= VELOCITY_KEEPS_S or t_s - self._seen_at_s <= _SEEN_KEEPS_S[blind]
         velocity_mps = self._smooth(dt_s, logged_mps, skid_mps, speed_measured)
         shift_m = velocity_mps * dt_s * cmath.rect(1.0, turn_rad / 2) + pull_m
 

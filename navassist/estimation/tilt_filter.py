@@ -1,6 +1,7 @@
-"""A Kalman filter on one of the camera's angles, which the IMU, the banks and the horizon each measure with a bias."""
+"""A Kalman filter on one of the camera's angles, which the IMU and each cue in the picture measure with a bias."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,6 +23,15 @@ _GATE_SIGMAS = 4.0
 _LEAST_WAVE_RAD, _STEP_DRIFT_RAD = math.radians(0.3), math.radians(0.12)
 _STEPPED_S = 1.0
 """While the steps give the waves, a source is only needed for their mean, and counts once in this time."""
+
+
+class Step(NamedTuple):
+    """The change of an angle from one picture to the next, as the flow shows it."""
+
+    angle_rad: float = 0.0
+    variance: float = 0.0
+    looming: float = 0.0
+    """It is too small by this share of the error in the angle that was assumed, since near things spread."""
 
 
 class TiltFilter:
@@ -55,31 +65,33 @@ class TiltFilter:
         conflict = max(mean_rad**2 * min(2 * lasted_s, 1.0) for mean_rad, lasted_s in self._surprises.values())
         return float(_ANGLE @ self.covariance @ _ANGLE) + conflict * (not self._stepped)
 
-    def predict(self, dt_s: float, step: tuple[float, float, float] | None = None) -> None:
-        """`step` is the change that the picture shows, its variance, and the share of the angle's error that it misses."""
-        banks_kept = math.exp(-dt_s / self._banks_s)
-        wave, horizon = math.exp(-dt_s / _WAVE_S[self._has_imu]), math.exp(-dt_s / _HORIZON_S)
-        wave = 1.0 if step else wave
-        wander = _WANDER_RAD**2 * dt_s
-        kept = np.array([1.0, 1.0, wave, 1.0, banks_kept, horizon, horizon])
+    def predict(self, dt_s: float, step: Step | None = None) -> None:
+        """With no `step`, the wave is forgotten little by little."""
+        step = step if dt_s else None
+        wave = 1.0 if step else math.exp(-dt_s / _WAVE_S[self._has_imu])
+        banks, horizon = math.exp(-dt_s / self._banks_s), math.exp(-dt_s / _HORIZON_S)
+        kept, wander = np.array([1.0, 1.0, wave, 1.0, banks, horizon, horizon]), _WANDER_RAD**2 * dt_s
         self.state *= kept
         self.covariance *= kept * kept[:, None]
-        noise = wander, wander, self.wave_variance * (1 - wave**2), wander, *(1 - kept[BANKS:] ** 2)
+        noise = wander, wander, self.wave_variance * (1 - wave**2), wander, 1 - banks**2, *[1 - horizon**2] * 2
         self.covariance.flat[::8] += noise
-        if step and dt_s:
-            self.state[WAVE] += step[0]
-            self.covariance[WAVE] += step[2] * (_ANGLE @ self.covariance)
-            self.covariance[:, WAVE] += step[2] * (self.covariance @ _ANGLE)
-            self.loosen(WAVE, step[1] + _STEP_DRIFT_RAD**2 * dt_s)
-            self._learn_waves((step[0] / dt_s / WAVE_RATE_RPS) ** 2 + _LEAST_WAVE_RAD**2, dt_s)
-            # The steps would drift, but the hull is level on average.
-            before_rps, self._rate_rps = self._rate_rps, step[0] / dt_s
-            swing_rad = (before_rps - self._rate_rps) / dt_s / WAVE_RATE_RPS**2 + step[0] if self._stepped else 0.0
-            self._update(_PARTS[WAVE], swing_rad, self.wave_variance * max(_LEVEL_S / dt_s, 1.0), math.inf)
-        self._has_imu, self._stepped, self._dt_s = False, bool(step and dt_s), dt_s
+        if step:
+            self._take(step, dt_s)
+        self._has_imu, self._stepped, self._dt_s = False, step is not None, dt_s
         self._surprises = {
             source: (mean * math.exp(-dt_s / 10), lasted) for source, (mean, lasted) in self._surprises.items()
         }
+
+    def _take(self, step: Step, dt_s: float) -> None:
+        self.state[WAVE] += step.angle_rad
+        self.covariance[WAVE] += step.looming * (_ANGLE @ self.covariance)
+        self.covariance[:, WAVE] += step.looming * (self.covariance @ _ANGLE)
+        self.loosen(WAVE, step.variance + _STEP_DRIFT_RAD**2 * dt_s)
+        before_rps, self._rate_rps = self._rate_rps, step.angle_rad / dt_s
+        self._learn_waves((self._rate_rps / WAVE_RATE_RPS) ** 2 + _LEAST_WAVE_RAD**2, dt_s)
+        # Steps alone would drift. But a hull swings back the harder, the further it is from level.
+        swing_rad = (before_rps - self._rate_rps) / dt_s / WAVE_RATE_RPS**2 + step.angle_rad if self._stepped else 0.0
+        self._update(_PARTS[WAVE], swing_rad, self.wave_variance * max(_LEVEL_S / dt_s, 1.0), math.inf)
 
     def loosen(self, part: int, variance: float) -> None:
         self.covariance[part, part] += variance

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from navassist.common.arrays import Array, Places
+from navassist.estimation.tilt_filter import Step
 from navassist.geometry.camera import Camera
 from navassist.geometry.pose import Attitude
 from navassist.perception.flow import LEAST_CORNERS, Flow
@@ -20,9 +21,9 @@ _NOISE_PX = 0.15
 _FOOT_ERROR, _RISE_ERROR = 0.06, 0.15
 # The corners' errors are not independent: together they are worth this share of their number.
 _WORTH = 0.15
-# How far the velocity ahead and sideways may change in a second, and the usual sideways one.
-_ACCELERATION_MPS2, _SWAY_MPS = (0.5, 0.25), 0.25
-_UNKNOWN_MPS = 3.0
+# Ahead and sideways: how far the velocity may change in a second, and its deviation when nothing is known.
+_CHANGE_MPS, _UNKNOWN_MPS = np.array([0.5, 0.25]), np.array([3.0, 0.25])
+_SWAY_S = 3.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,35 +31,42 @@ class VisualMotion:
     """How the camera moved in the `dt_s` up to a picture. Angles are positive down, and to starboard."""
 
     dt_s: float
-    pitch_rad: float
-    roll_rad: float
+    pitch: Step
+    roll: Step
     turn_rad: float
-    variances: tuple[float, float]
-    """Of the pitch and the roll."""
-    looming: float
-    """The pitch is too small by this share of the error in the pitch that was assumed, as near things spread."""
-    focus_rad: float
-    focus_variance: float
-    """How far the focus of expansion lay above the horizon that was assumed. A boat travels level, but for its heave."""
     velocity_mps: complex
     speed_sigma_mps: float
+    focus_rad: float
+    """How far the focus of expansion lay above the horizon that was assumed. But for heave, a boat travels level."""
+    focus_variance: float
+
+
+@dataclass(frozen=True, slots=True)
+class _Fit:
+    """The state is the three angles and the velocity. Each corner has two rows: along its parallax, and across."""
+
+    state: Array
+    covariance: Array
+    turning: Places
+    """Takes a corner's bearing + i dip into those two."""
+    rows: Array
+    precisions: Array
+    misses: Array
 
 
 class VisualOdometry:
     """It holds the velocity from frame to frame. With no height given, its metres are camera heights."""
 
     def __init__(self) -> None:
-        self._velocity_mps = np.zeros(2)
-        self._variances = np.array([_UNKNOWN_MPS, _SWAY_MPS]) ** 2
+        self._velocity_mps: Array = np.zeros(2)
+        self._variances = _UNKNOWN_MPS**2
         self._t_s = 0.0
 
     def update(
         self, t_s: float, flow: Flow, camera: Camera, attitude: Attitude, waterline: Waterline
     ) -> VisualMotion | None:
         """`attitude` and `waterline` are those of the earlier picture. None unless most corners agree."""
-        count, dt_s, height_m = len(flow.before_px), flow.dt_s, camera.height_m or 1.0
-        if count < LEAST_CORNERS or not len(waterline.pixels):
-            return None
+        count, tilt_rad = len(flow.before_px), attitude.pitch_sigma_rad
         pixels = np.vstack([flow.before_px, flow.after_px, waterline.pixels[::4]])
         ahead, starboard, down = attitude.level_from_camera @ camera.rays(pixels).T
         # Bearing + i dip.
@@ -67,56 +75,57 @@ class VisualOdometry:
         at, moves = (seen[:count] + moves / 2)[np.isfinite(moves)], moves[np.isfinite(moves)]
         if len(moves) < LEAST_CORNERS or not len(edge):
             return None
-        foot = np.maximum(np.interp(at.real, edge.real, edge.imag), attitude.pitch_sigma_rad / 2)
-        errors = np.minimum(_FOOT_ERROR + _RISE_ERROR * np.abs(1 - at.imag / foot), 1.0)
-        errors = np.hypot(errors, attitude.pitch_sigma_rad / 2 / foot)
+        foot = np.maximum(np.interp(at.real, edge.real, edge.imag), tilt_rad / 2 + 1e-6)
+        errors = np.hypot(np.minimum(_FOOT_ERROR + _RISE_ERROR * np.abs(1 - at.imag / foot), 1.0), tilt_rad / 2 / foot)
 
-        since_s, self._t_s = min(t_s - self._t_s, 20.0), t_s
-        self._velocity_mps[1] *= math.exp(-since_s / 3)
-        self._variances = np.minimum(
-            self._variances + np.square(_ACCELERATION_MPS2) * since_s, np.square([_UNKNOWN_MPS, _SWAY_MPS])
-        )
-        jacobian = _jacobian(at, foot * dt_s / height_m)
+        since_s, self._t_s = t_s - self._t_s, t_s
+        self._velocity_mps = self._velocity_mps * (1, math.exp(-since_s / _SWAY_S))
+        self._variances = np.minimum(self._variances + _CHANGE_MPS**2 * since_s, _UNKNOWN_MPS**2)
+        nearness_s_per_m = foot * flow.dt_s / (camera.height_m or 1.0)
         noise_rad = _NOISE_PX * flow.step_px / camera.matrix[0, 0]
-        if (fit := self._fit(jacobian, moves, errors, noise_rad)) is None:
+        if (fit := self._fit(_jacobian(at, nearness_s_per_m), moves, errors, noise_rad)) is None:
             return None
-        state, covariance, rows, weights, precisions, misses = fit
-        self._velocity_mps, self._variances = state[3:], covariance.diagonal()[3:]
-        # What a pitch that is out would do: to the direction of travel, and to the ranges.
-        nearer = (1 + misses[::2] / (np.abs(state[3:] @ jacobian[3:]) + noise_rad)).clip(0, 1.2)
-        rising = (1j * foot * nearer * dt_s / height_m * state[3] * rows).view(np.float64)
-        shared = weights @ rising
-        looming = -covariance[0] @ shared
-        information = max(float(rising**2 @ precisions - shared @ covariance @ shared), 1e-9)
-        focus_rad = float(rising * precisions @ misses) / information
-        nearness = weights[3] * (jacobian[3] * rows).view(np.float64)
-        scale_error = attitude.pitch_sigma_rad * float(nearness @ (1 / foot).repeat(2) / (nearness.sum() + 1e-9))
-        sigma_mps = math.sqrt(covariance[3, 3] + (scale_error * state[3]) ** 2)
-        pitch_rad, roll_rad, turn_rad, surge_mps, sway_mps = state.tolist()
-        variances = float(covariance[0, 0]), float(covariance[1, 1])
-        velocity_mps = complex(surge_mps, sway_mps)
-        return VisualMotion(dt_s, pitch_rad, roll_rad, turn_rad, variances, float(looming), focus_rad, 1 / information, velocity_mps, sigma_mps)
+        self._velocity_mps, self._variances = fit.state[3:], fit.covariance.diagonal()[3:]
+        pitch_rad, roll_rad, turn_rad, surge_mps, sway_mps = fit.state.tolist()
 
-    def _fit(
-        self, jacobian: Places, moves: Places, errors: Array, noise_rad: float
-    ) -> tuple[Array, Array, Places, Array] | None:
-        """Reweighted least squares, with each corner's miss turned to lie along and across its own parallax."""
-        state, prior = np.append(np.zeros(3), self._velocity_mps), np.append(np.zeros(3) + 1, 1 / self._variances)
-        pull, parallax = prior * state, self._velocity_mps @ jacobian[3:] + 0.2 * jacobian[3] + 1e-12
+        # If the pitch is out, the boat seems to climb, and each corner moves down by as much as it shows itself near.
+        nearer = (1 + fit.misses[::2] / (np.abs(fit.state[3:] @ fit.rows[3:, ::2]) + noise_rad)).clip(0, 1.2)
+        climb = (1j * nearer * nearness_s_per_m * surge_mps * fit.turning).view(np.float64)
+        shared = fit.rows @ (climb * fit.precisions)
+        information = max(float(climb**2 @ fit.precisions - shared @ fit.covariance @ shared), 1e-9)
+        # It also scales the ranges, and so the speed.
+        say = (fit.rows[3] ** 2 * fit.precisions).reshape(-1, 2).sum(axis=1)
+        scale_error = tilt_rad * float(say @ (1 / foot) / (say.sum() + 1e-9))
+        return VisualMotion(
+            dt_s=flow.dt_s,
+            pitch=Step(pitch_rad, float(fit.covariance[0, 0]), looming=-float(fit.covariance[0] @ shared)),
+            roll=Step(roll_rad, float(fit.covariance[1, 1])),
+            turn_rad=turn_rad,
+            velocity_mps=complex(surge_mps, sway_mps),
+            speed_sigma_mps=math.sqrt(fit.covariance[3, 3] + (scale_error * surge_mps) ** 2),
+            focus_rad=float(climb * fit.precisions @ fit.misses) / information,
+            focus_variance=1 / information,
+        )
+
+    def _fit(self, jacobian: Places, moves: Places, errors: Array, noise_rad: float) -> _Fit | None:
+        """Reweighted least squares, which narrows its tolerance as it goes. `errors` are shares of each range."""
+        state, prior = np.append(np.zeros(3), self._velocity_mps), np.append(np.ones(3), 1 / self._variances)
+        pull, expected = prior * state, self._velocity_mps @ jacobian[3:]
+        parallax = expected + 0.2 * jacobian[3] + 1e-12
         turning = np.abs(parallax) / parallax
         rows, values = (jacobian * turning).view(np.float64), (moves * turning).view(np.float64)
         variances = np.full(len(values), noise_rad**2)
         variances[::2] += errors**2 * (np.abs(parallax) ** 2 + np.abs(jacobian[3]) ** 2 * self._variances[0] / 9)
-        shift = moves - self._velocity_mps @ jacobian[3:]
-        state[0], state[2] = -np.median(shift.imag), -np.median(shift.real)
-        for slack in (400.0, 40.0, 8.0, 4.0):
+        state[[2, 0]] = -np.sort((moves - expected).view(np.float64).reshape(-1, 2), axis=0)[len(moves) // 2]
+        for tolerance in (400.0, 40.0, 8.0, 4.0):
             squares = ((values - state @ rows) ** 2 / variances).reshape(-1, 2).sum(axis=1)
-            precisions = (_WORTH / (1 + squares / slack) ** 2).repeat(2) / variances
-            weights = rows * precisions
-            covariance = np.linalg.inv(weights @ rows.T + np.diag(prior))
-            state = covariance @ (weights @ values + pull)
-        agreeing = np.count_nonzero(squares < 12)
-        return (state, covariance, turning, weights, precisions, values - state @ rows) if agreeing >= max(LEAST_CORNERS, 0.45 * len(moves)) else None
+            precisions = (_WORTH / (1 + squares / tolerance) ** 2).repeat(2) / variances
+            weighted = rows * precisions
+            covariance = np.linalg.inv(weighted @ rows.T + np.diag(prior))
+            state = covariance @ (weighted @ values + pull)
+        if np.count_nonzero(squares < 12) < max(LEAST_CORNERS, 0.45 * len(moves)):
+            return None
+        return _Fit(state, covariance, turning, rows, precisions, values - state @ rows)
 
 
 def _jacobian(at: Places, nearness_s_per_m: Array) -> Places:

@@ -89,7 +89,7 @@ class ReachTracker:
         if self._filter is None and self._retry_in_s <= 0:
             self._find(scan, bearing_rad, 10 * self._slip_noise_mps(motion))
         shown = channel.is_channel or _between_banks(scan)
-        self._open = not shown and np.count_nonzero(scan.dips > _NEAR_DIP) < len(scan.dips) / 8
+        self._open = not shown and int(np.count_nonzero(scan.dips > _NEAR_DIP)) < len(scan.dips) / 8
         self._shown_s = self._shown_s + since_s if self._filter and shown else 0.0
         if self._shown_s >= _SHOWN_S:
             self._channel_for_s = _CHANNEL_S

@@ -107,8 +107,13 @@ class WorldModel:
             self._mist.update(ego.t_s, view, scan.shore.dips if scan else None)
         port = starboard = ahead = None
         if scan:
-            found = *(side.distance for side in self._sides), self._ahead(scan, seen) if motion.reckoned else scan.shore.ahead
-            port, starboard, ahead = (steadied(ego.t_s, each) for steadied, each in zip(self._debounces, found, strict=True))
+            found = (
+                *(side.distance for side in self._sides),
+                self._ahead(scan, seen) if motion.reckoned else scan.shore.ahead,
+            )
+            port, starboard, ahead = (
+                steadied(ego.t_s, each) for steadied, each in zip(self._debounces, found, strict=True)
+            )
         return World(
             hull=self._hull,
             scan=scan,

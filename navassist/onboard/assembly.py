@@ -74,6 +74,8 @@ def cautions(options: Options, service: Service) -> list[str]:
         said.append("When steering stops, an autopilot keeps its last heading and speed. Someone must be ready.")
     if not camera.has_field_of_view:
         said.append("No field of view, so no degrees, steering or metres. Set --camera or --hfov.")
+    elif camera.pitch_deg is None:
+        said.append("No pitch, so it is learnt from the pictures. --save-camera keeps it for the next start.")
     if camera.height_m is None:
         said.append("No camera height, so no metres. Set --camera-height, or height_m in --camera.")
     elif service.assistant.vessel is None:

@@ -20,7 +20,7 @@ from navassist.onboard.options import Options
 from navassist.onboard.recorder import recording_id
 from navassist.onboard.service import LOST_SHARE, Service
 from navassist.onboard.systemd import STATE_DIRECTORY
-from navassist.safety.alerts import CAMERA_KNOCKED
+from navassist.safety.alerts import BAD_MOUNTING, CAMERA_KNOCKED, LENS_OBSCURED
 
 # Long enough for the rates that were asked for to show, and for a Signal K server's silence to.
 _WITH_LINKS_S, _CAMERA_ALONE_S, _LONGEST_S = 4.5, 2.0, 8.0
@@ -42,7 +42,7 @@ class _Witness(Output):
         self.times_s: list[float] = []
         self.latencies_s: list[float] = []
         self.blind: Counter[str] = Counter()
-        self.alerts: set[str] = set()
+        self.alerts: dict[str, str] = {}
         self.quantities: set[str] = set()
 
     def take(self, bulletin: Bulletin) -> None:
@@ -53,7 +53,7 @@ class _Witness(Output):
             self.times_s.append(report.t_s)
             self.latencies_s.append(report.latency_s)
             self.blind.update(alert.text for alert in report.advice.alerts[:1] if bulletin.blind)
-            self.alerts |= {alert.id for alert in report.advice.alerts}
+            self.alerts |= {alert.id: alert.text for alert in report.advice.alerts}
 
 
 def check(options: Options, interrupted: Callable[[], bool] = lambda: False) -> list[Finding]:
@@ -100,8 +100,10 @@ def _camera(service: Service, seen: _Witness, options: Options) -> Iterator[Find
         yield Finding("ok", "Camera {}: {}x{}, {}".format(feed.name, *seen.size_px, pace))
     if seen.blind.total() > count / 2:
         yield Finding("wrong", f"Picture: {seen.blind.most_common(1)[0][0]}")
-    if CAMERA_KNOCKED.id in seen.alerts:
-        yield Finding("wrong", f"Calibration: {CAMERA_KNOCKED.text}")
+    elif LENS_OBSCURED.id in seen.alerts:
+        yield Finding("wrong", f"Picture: {LENS_OBSCURED.text}")
+    if slip := seen.alerts.get(BAD_MOUNTING.id) or seen.alerts.get(CAMERA_KNOCKED.id):
+        yield Finding("wrong", f"Calibration: {slip}")
     elif camera.has_field_of_view and camera.height_m is not None:
         known = f"Calibration: suits the picture's shape; {camera.height_m:g} m above the water"
         if camera.pitch_deg is None:

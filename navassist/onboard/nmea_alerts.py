@@ -123,5 +123,5 @@ class AlertSentences:
 
 
 def _title(alert: Alert) -> str:
-    words = "blind " * (alert.id in BLIND) + alert.id.replace("_", " ")
+    words = "blind " * (alert.id in BLIND and alert.priority == "alarm") + alert.id.replace("_", " ")
     return textwrap.wrap(words.upper(), _TITLE_LENGTH)[0]

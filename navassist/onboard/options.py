@@ -15,7 +15,7 @@ from navassist.vessel import BUILT_IN
 TOKEN_VARIABLE = "NAVASSIST_SIGNALK_TOKEN"
 
 _NOT_FILES = {"camera": ("usvinland",), "vessel": tuple(BUILT_IN), "models": ("fast", "paper")}
-_FILES = ("source", "record", "settings", *_NOT_FILES)
+_FILES = ("source", "record", "save_camera", "settings", *_NOT_FILES)
 _NEEDS = {
     "send_obstacles": "mavlink",
     "on_blind": "mavlink",
@@ -76,6 +76,7 @@ class Options(Strict):
 
     record: Path | None = None
     record_cap_mb: float = Field(default=4000.0, ge=1)
+    save_camera: Path | None = None
     view: bool = False
 
     @model_validator(mode="after")

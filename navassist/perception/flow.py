@@ -33,7 +33,7 @@ class FlowTracker:
 
     def __init__(self) -> None:
         self._grey: np.ndarray | None = None
-        self._corners = np.empty((0, 2), np.float32)
+        self._corners: np.ndarray = np.empty((0, 2), np.float32)
         self._t_s = self._detected_s = -math.inf
 
     def follow(self, image: NDArray[np.uint8], t_s: float, percept: Percept, *, every_frame: bool) -> Flow | None:
@@ -46,9 +46,13 @@ class FlowTracker:
         flow, self._t_s, self._corners = None, t_s, corners[:0]
         if before is not None and before.shape == grey.shape and len(corners) >= LEAST_CORNERS and dt_s <= _LONGEST_S:
             window = (_WINDOW_PX, _WINDOW_PX)
-            moved, found, _ = cv2.calcOpticalFlowPyrLK(before, grey, corners, corners.copy(), None, None, window, 3, _UNTIL)
+            moved, found, _ = cv2.calcOpticalFlowPyrLK(
+                before, grey, corners, corners.copy(), None, None, window, 3, _UNTIL
+            )
             margin = _WINDOW_PX // 2
-            kept = (found[:, 0] > 0) & ((moved > margin) & (moved < np.subtract(grey.shape[::-1], margin + 1))).all(axis=1)
+            kept = (found[:, 0] > 0) & ((moved > margin) & (moved < np.subtract(grey.shape[::-1], margin + 1))).all(
+                axis=1
+            )
             scale = np.divide(image.shape[1::-1], grey.shape[::-1])
             flow = Flow((corners[kept] + 0.5) * scale - 0.5, (moved[kept] + 0.5) * scale - 0.5, dt_s, float(scale[0]))
             self._corners = moved[kept] if every_frame else corners[:0]
@@ -65,7 +69,7 @@ def _shrunk(image: NDArray[np.uint8]) -> np.ndarray:
     return cv2.resize(grey, (width, height), interpolation=cv2.INTER_AREA)
 
 
-def _corners(grey: np.ndarray, percept: Percept) -> NDArray[np.float32]:
+def _corners(grey: np.ndarray, percept: Percept) -> np.ndarray:
     land = np.ones(grey.shape, np.uint8)
     for logits, margin in ((percept.water_logits, 5), (percept.own_boat_logits, 2 * _WINDOW_PX)):
         if logits is not None:
@@ -73,5 +77,9 @@ def _corners(grey: np.ndarray, percept: Percept) -> NDArray[np.float32]:
             land[cv2.dilate(other.view(np.uint8), np.ones((margin, margin), np.uint8)) > 0] = 0
     x, y, width, height = cv2.boundingRect(land)
     part = np.s_[y : y + height, x : x + width]
-    found = cv2.goodFeaturesToTrack(grey[part], _CORNERS, 0.003, _WINDOW_PX, mask=land[part], blockSize=5) if width else None
+    found = (
+        cv2.goodFeaturesToTrack(grey[part], _CORNERS, 0.003, _WINDOW_PX, mask=land[part], blockSize=5)
+        if width
+        else None
+    )
     return np.empty((0, 2), np.float32) if found is None else found.reshape(-1, 2) + np.array([x, y], np.float32)

@@ -31,7 +31,7 @@ _LASTED_S, _RECOVERY_S = 0.5, 0.25
 _SUDDEN = 12.0
 # Two neighbouring strips are obscured if their sharpest detail is under this level, and this share of the best strip's.
 _STRIPS, _OBSCURED_DETAIL, _OBSCURED_SHARE = 8, 6.5, 0.15
-# The own boat, text and bars are widened by the first of these cells, and ignored unless they leave less than this share.
+# The own boat, text and bars are widened by these cells, and ignored unless they leave less than this share.
 _OVERLAY_MARGIN, _LEAST_JUDGED = np.ones((3, 5), np.uint8), 0.2
 
 
@@ -70,11 +70,9 @@ class HealthMonitor:
         self._overlay: NDArray[np.uint8] = np.zeros((16, 32), np.uint8)
         self._judged: tuple[Mask, Mask] = np.ones((16, 32), bool), np.ones((64, 128), bool)
 
-    def ignore(self, own_boat_logits: Grey | None) -> None:
+    def ignore(self, mask: Mask) -> None:
         """A burnt-in clock stays sharp, bright and ticking behind any lens, so later checks leave it out."""
-        if own_boat_logits is None:
-            return
-        overlay = (cv2.resize(np.float32(own_boat_logits > 0), (32, 16), interpolation=cv2.INTER_AREA) > 0.1).view(np.uint8)
+        overlay = (cv2.resize(mask.astype(np.float32), (32, 16), interpolation=cv2.INTER_AREA) > 0.1).view(np.uint8)
         if not np.array_equal(overlay, self._overlay):
             self._overlay, judged = overlay, cv2.dilate(overlay, _OVERLAY_MARGIN) == 0
             judged |= judged.mean() < _LEAST_JUDGED
@@ -105,7 +103,9 @@ class HealthMonitor:
         # A blurred wall that slides past changes as much, so this tells nothing of a smear.
         self._sudden = fault in ("covered", "black") and (self._sudden or changed)
         featureless = bool(bare) and not self._sudden and not (frozen and repeats.exact)
-        return ImageHealth(fault, grey, repeats.count > 0, featureless, None if fault else _obscured(fine, self._judged[1]))
+        return ImageHealth(
+            fault, grey, repeats.count > 0, featureless, None if fault else _obscured(fine, self._judged[1])
+        )
 
 
 class _Repeats:

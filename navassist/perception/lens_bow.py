@@ -14,7 +14,7 @@ from navassist.perception.percept import Horizon
 from navassist.perception.waterline import Waterline
 
 _EVERY_S, _LEAST_VIEWS = 0.2, 3
-# In half widths of the picture: how near to one parabola the waterline must lie, and the least sag that is worth a lens.
+# In half widths of the picture: how near to one parabola the waterline must lie, and the least sag that counts.
 _REACH, _LEAST_SAG = 0.007, 0.016
 _MOST_SLANT, _MOST_BOW = math.radians(3), 0.55
 _ANGLES_RAD = np.linspace(0.05, 1.45, 60)
@@ -54,11 +54,15 @@ class LensBow:
 def bowed(camera: Camera, bow: float) -> Camera:
     """A sized camera with a lens between a pinhole and a fisheye. If even a fisheye bows less, it is taken as wider."""
     assert camera.hfov_deg and camera.width and camera.height
-    half_rad = max(math.radians(camera.hfov_deg / 2), float(np.interp(bow, 1 - _ANGLES_RAD / np.tan(_ANGLES_RAD), _ANGLES_RAD)))
+    half_rad = max(
+        math.radians(camera.hfov_deg / 2), float(np.interp(bow, 1 - _ANGLES_RAD / np.tan(_ANGLES_RAD), _ANGLES_RAD))
+    )
     # The radius is tan(k angle) / k, and the fisheye model's terms are those of its series.
-    k = np.linspace(1, 1e-3, 40)
-    k = float(np.interp(bow, 1 - np.tan(k * half_rad) / k / math.tan(half_rad), k))
-    terms = tuple(round(share * k ** (2 * power + 2), 5) for power, share in enumerate((1 / 3, 2 / 15, 17 / 315, 62 / 2835)))
+    trials = np.linspace(1, 1e-3, 40)
+    k = float(np.interp(bow, 1 - np.tan(trials * half_rad) / trials / math.tan(half_rad), trials))
+    terms = tuple(
+        round(share * k ** (2 * power + 2), 5) for power, share in enumerate((1 / 3, 2 / 15, 17 / 315, 62 / 2835))
+    )
     focal_px = round(camera.width / 2 / (math.tan(k * half_rad) / k), 2)
     lens = {"fx": focal_px, "fy": focal_px, "cx": (camera.width - 1) / 2, "cy": (camera.height - 1) / 2}
     return camera.model_copy(update=lens | {"hfov_deg": None, "distortion": terms, "distortion_model": "equidistant"})

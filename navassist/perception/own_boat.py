@@ -12,6 +12,7 @@ _MEMORY_S, _EVERY_S = 60.0, 1.0
 # A pontoon that passes under the bow may be called the own boat too, but not for this share of the time.
 _STEADY = 0.8
 _LEAST_AREA = 0.004
+_LEAST_FRAMES, _TEXT_BAND = 10, 0.17
 _BELOW = 0.05
 """Between a catamaran's hulls, the outline runs this share of the height below the picture."""
 
@@ -24,6 +25,15 @@ class OwnBoatTracker:
         self._boat = np.zeros(0, bool)
         self._frames, self._t_s, self._traced_s = 0, 0.0, -math.inf
         self._outline: Outline = ()
+
+    def overlay(self, logits: NDArray[np.float32]) -> NDArray[np.bool_]:
+        """What a picture surely has of the boat, text or bars. Only text lies along the top or bottom, and at once."""
+        steady = np.zeros(logits.shape, bool)
+        if self._share is not None and self._share.shape == logits.shape and self._frames >= _LEAST_FRAMES:
+            steady = self._share > _STEADY
+        band = math.ceil(_TEXT_BAND * len(logits))
+        steady[:band] = steady[-band:] = True
+        return steady & (logits > 0)
 
     def update(self, t_s: float, logits: NDArray[np.float32]) -> Outline:
         """The corners, as shares of the picture's width and height. Empty if no part of the boat is in view."""

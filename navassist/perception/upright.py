@@ -71,7 +71,9 @@ class WayUpCheck:
         if own_px > _SHARP * sides[stated % 2] and t_s - self._tried_s >= _EVERY_S:
             self._tried_s = t_s
             for turns in np.flatnonzero(evidence > -_PROOF).tolist():
-                other_px = own_px if turns == stated else sigma_px(perception(replace(frame, quarter_turns=turns)), turns)
+                other_px = (
+                    own_px if turns == stated else sigma_px(perception(replace(frame, quarter_turns=turns)), turns)
+                )
                 gain = math.log(own_px / other_px) - _HANDICAP
                 # Against a wall, no way up has a horizon.
                 if min(own_px / sides[stated % 2], other_px / sides[turns % 2]) < _VAGUE:

@@ -1,5 +1,6 @@
 """The first stage of the step: from a frame to what it shows."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -16,6 +17,7 @@ from navassist.perception.upright import WayUpCheck, from_upright
 from navassist.perception.waterline import Waterline, WaterlineFinder
 
 _NO_WATER_SHARE, _LITTLE_WATER_SHARE = 0.005, 0.05
+_OVERLAY_S = 1.0
 _WAYS_UP = ("upright", "on its side", "upside down", "on its side")
 
 
@@ -45,6 +47,7 @@ class Vision:
         self._health, self._way_up, self._flow = HealthMonitor(), WayUpCheck(), FlowTracker()
         self._own_boat, self._lens = OwnBoatTracker(), LensBow()
         self._learnt: tuple[Outline, float] = (), 0.0
+        self._overlaid_s = math.inf
         self._finder: WaterlineFinder | None = None
 
     def see(self, frame: Frame, t_s: float, perception: Perception, *, follow: bool) -> View:
@@ -58,11 +61,17 @@ class Vision:
             raise InputError("the picture must be rows x columns x 3 of uint8, in BGR order")
         if not self._fit_camera(image.shape[1::-1]):
             return View(self._camera, ImageHealth("bad_mounting", cause="the picture has changed its aspect"))
-        if (health := self._health.check(image, t_s)).fault:
+        # What is left out of the checks may be why they fail, so it is looked for again now and then.
+        if (health := self._health.check(image, t_s)).fault and not t_s - self._overlaid_s > _OVERLAY_S:
             return View(self._camera, health)
         frame = replace(frame, quarter_turns=self._given.quarter_turns)
         percept = perception(frame)
-        self._health.ignore(percept.own_boat_logits)
+        if percept.own_boat_logits is not None:
+            overlay = self._own_boat.overlay(np.rot90(percept.own_boat_logits, -frame.quarter_turns))
+            self._health.ignore(np.rot90(overlay, frame.quarter_turns))
+            self._overlaid_s = t_s if overlay.any() else math.inf
+        if health.fault:
+            return View(self._camera, health)
         if (turns := self._way_up.better_turns(frame, t_s, percept, perception)) is not None:
             cause = f"the camera is {_WAYS_UP[turns]}: set its roll to {(0, 90, 180, -90)[turns]}"
             return View(self._camera, replace(health, fault="bad_mounting", cause=cause))
@@ -78,10 +87,12 @@ class Vision:
         return View(self._camera, health, percept, waterline, flow)
 
     def _learn(self, t_s: float, percept: Percept) -> None:
-        camera, turns, outline = self._sized, self._given.quarter_turns, ()
+        camera, turns = self._sized, self._given.quarter_turns
+        outline: Outline = ()
         assert camera.width and camera.height
-        if percept.own_boat_logits is not None and not camera.bow_outline_px:
+        if percept.own_boat_logits is not None:
             outline = self._own_boat.update(t_s, np.rot90(percept.own_boat_logits, -turns))
+            outline = () if camera.bow_outline_px else outline
         if self._learnt == (outline, self._lens.bow):
             return
         if outline:

@@ -9,6 +9,7 @@ from xml.etree.ElementTree import Element
 
 import cv2
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from navassist.common.errors import InputError
 from navassist.presentation.camera_panel import draw_camera
@@ -94,7 +95,8 @@ def _headline(log: Logbook, summary: dict[str, Any] | None) -> Element:
         ("ahead_m", "Nearest ahead", "estimated, from the camera"),
     ):
         if log.has(name):
-            figures.append((label, number(float(np.nanmin(log[name])), 2, " m"), remark))
+            least_m = np.nanmin(log[name]) if name == "true_clearance_m" else _least_lasting(log[name], log["t_s"])
+            figures.append((label, number(float(least_m), 2, " m"), remark))
             break
     errors = (summary or {}).get("errors") or {}
     for name in ("bearing_deg", "cross_track_m"):
@@ -106,6 +108,13 @@ def _headline(log: Logbook, summary: dict[str, Any] | None) -> Element:
         steered = np.isfinite(log["steer_deg"]).mean()
         figures.append(("Steering advice", f"{100 * steered:.0f} %", "of the frames"))
     return cards(*figures)
+
+
+def _least_lasting(values: np.ndarray, times_s: np.ndarray) -> float:
+    """The least median of about half a second, and at least three figures: one frame may be wrong."""
+    known, period_s = values[np.isfinite(values)], float(np.median(np.diff(times_s))) if len(times_s) > 1 else 1.0
+    half = min(max(round(0.25 / max(period_s, 1e-3)), 1), 15)
+    return float(np.median(sliding_window_view(np.pad(known, half, "reflect"), 2 * half + 1), axis=1).min())
 
 
 def _errors(summary: dict[str, Any] | None) -> Element | None:

@@ -31,7 +31,11 @@ class StatusMonitor:
         no_metres = [alerts.NO_METRES] * (world.scan is None and not by_memory)
         if view.waterline is None and not by_memory:
             blind = alerts.BLIND[health.fault or "no_water"]
-            return "blind", [replace(blind, text=f"Blind: {health.cause}") if health.cause else blind, *faults, *no_metres]
+            return "blind", [
+                replace(blind, text=f"Blind: {health.cause}") if health.cause else blind,
+                *faults,
+                *no_metres,
+            ]
         faults += [alerts.about(alerts.BAD_MOUNTING, ego.slips)] if ego.slips else []
         causes = [alerts.WALL_FILLS_VIEW] if by_memory else _poor_view(view, ego, world, settings)
         poor = bool(causes or (no_metres and view.camera.height_m))
@@ -44,8 +48,7 @@ class StatusMonitor:
 
 def _poor_view(view: View, ego: EgoState, world: World, settings: Settings) -> list[Alert]:
     scan, channel = world.scan, ego.channel
-    # With tracked banks, or with no channel, nothing rests on the point.
-    by_point = settings.mode == "channel" and channel.is_channel and not (world.reach and world.reach.is_channel)
+    by_point = settings.mode == "channel" and channel.is_channel
     holding = {
         alerts.LITTLE_WATER: view.little_water,
         alerts.LENS_OBSCURED: view.health.obscured is not None,

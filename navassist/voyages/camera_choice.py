@@ -35,5 +35,8 @@ def choose_camera(
     mounting = {"height_m": height_m, "pitch_deg": pitch_deg, "roll_deg": roll_deg, "yaw_deg": yaw_deg}
     for key, value in mounting.items():
         if value is not None:
-            camera = validate(Camera, camera.model_dump() | {key: value}, f"--camera-{key.partition('_')[0]}")
+            measured = {"pitch_sigma_deg": None} if key == "pitch_deg" else {}
+            camera = validate(
+                Camera, camera.model_dump() | {key: value} | measured, f"--camera-{key.partition('_')[0]}"
+            )
     return camera

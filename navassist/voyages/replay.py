@@ -1,6 +1,5 @@
 """A recorded voyage through the step, into a run folder."""
 
-import math
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import asdict
@@ -20,8 +19,10 @@ from navassist.perception.networks import load_networks
 from navassist.settings import Settings
 from navassist.vessel import Vessel
 from navassist.voyages.camera_choice import USVINLAND
+from navassist.voyages.learnt_camera import NAME, learnt_file, save_learnt
 from navassist.voyages.read_ahead import read_ahead
 from navassist.voyages.run_folder import RunWriter
+from navassist.voyages.survey import survey
 from navassist.voyages.voyage import Moments, Voyage
 
 _LISTED_PROBLEMS = 20
@@ -51,7 +52,12 @@ def replay(
     mask_folder = masks and MaskFolder(masks, voyage.names)
     networks = load_networks(models, device)
     perception = MaskedWater(mask_folder, networks) if mask_folder else networks
-    assistant = Assistant(camera, vessel, perception=perception, settings=settings)
+    surveyed = camera
+    # A recorded run is to give its own advice again, and a roll that the user has stated is to be checked.
+    if camera.pitch_deg is None and camera.has_field_of_view and not camera.roll_deg % 90 and voyage.models is None:
+        with closing(read_ahead(iter(voyage))) as moments:
+            surveyed = survey(moments, voyage.duration_s, camera, perception)
+    assistant = Assistant(surveyed, vessel, perception=perception, settings=settings)
     notes = voyage.notes + _camera_notes(camera, built_in=voyage.camera is USVINLAND and not camera_name)
     if vessel is None and camera.height_m is not None:
         notes.append("No vessel, so no hull clearance, stopping speed, or advised speed but a stop. Set --vessel.")
@@ -89,7 +95,10 @@ def replay(
                 run.results["problems"].append(str(error))
                 raise InputError(f"{error}. The first {run.summary.frames} frames are in {out}") from None
             assert assistant.snapshot
-            notes += _closing_notes(camera, assistant.snapshot.ego)
+            learnt = assistant.learnt_camera()
+            notes += _closing_notes(camera, learnt, assistant.snapshot.ego)
+            if save_learnt(learnt_file(out / NAME), camera, learnt):
+                notes.append(f"What was learnt of the camera is in {NAME}, for --camera.")
     return run.totals
 
 
@@ -126,15 +135,18 @@ def _camera_notes(camera: Camera, *, built_in: bool) -> list[str]:
     return notes
 
 
-def _closing_notes(camera: Camera, ego: EgoState) -> list[str]:
+def _closing_notes(camera: Camera, learnt: Camera, ego: EgoState) -> list[str]:
+    notes = [f"Check the camera: {slip}." for slip in ego.slips]
+    if learnt.bends and not camera.bends:
+        notes.append("The lens bows the horizon, so it was taken for a wide one. `calibrate --boards` measures it.")
+    if camera.height_m is None and learnt.height_m:
+        notes.append(f"The speed over the ground shows a height of about {learnt.height_m:.1f} m.")
     if camera.height_m is None or not camera.has_field_of_view:
-        return []
-    if ego.pitch_rad is None:
+        return notes
+    if learnt.pitch_deg is None:
         return ["No horizon was found and no straight banks met, so no pitch and no metres. Set --camera-pitch."]
-    notes = []
     if camera.pitch_deg is None:
-        pitch_deg = math.degrees(ego.pitch_rad)
-        notes.append(f"The pitch was estimated from the pictures as {pitch_deg:.1f} degrees. Set --camera-pitch.")
+        notes.append(f"The pitch was estimated from the pictures as {learnt.pitch_deg:.1f} degrees.")
     if not ego.motion.reckoned:
         notes.append(
             "No speed and heading, so the shore is not remembered, and what is abeam or astern is unknown. "

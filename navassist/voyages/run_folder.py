@@ -17,6 +17,7 @@ from navassist.frame import Telemetry
 from navassist.geometry.camera import Camera
 from navassist.vessel import Vessel
 from navassist.voyages.chart_file import Chart, ChartWriter, JoinedChart
+from navassist.voyages.learnt_camera import NAME
 from navassist.voyages.run_lines import JoinedLines, Lines, Segment, count_lines, holder, segment_folders
 from navassist.voyages.summary import Summary
 
@@ -109,7 +110,9 @@ class Run:
 
     @property
     def camera(self) -> Camera:
-        """What was known of the camera. `for_frame` brings it to a `ChartFrame`'s size."""
+        """What was known or learnt of the camera. `for_frame` brings it to a `ChartFrame`'s size."""
+        if (learnt := self.folder / NAME).exists():
+            return Camera.load(learnt)
         return validate(Camera, self.info.get("camera") or {}, self.folder / "run.json")
 
     @property

@@ -1,6 +1,7 @@
 """Judging a run with no truth to hand, as it streams by, in bounded memory."""
 
 import math
+import statistics
 from collections import Counter
 from typing import Any
 
@@ -90,6 +91,7 @@ class Summary:
         self._status = Counter({"ok": 0, "degraded": 0, "blind": 0})
         self._known = Counter(dict.fromkeys(("vanishing_point_px", "channel_bearing_deg", "steer_deg", *DISTANCES), 0))
         self._nearest_m: dict[str, float] = {}
+        self._recent_m: dict[str, list[float]] = {}
         self._jitter = {unit: (_Jitter(), _Jitter()) for unit in ("deg", "px")}
         self._gyro = _GyroAgreement()
 
@@ -101,7 +103,10 @@ class Summary:
             self._known[name] += getattr(advice, name) is not None
         for name in DISTANCES:
             if (distance_m := getattr(advice, name)) is not None:
-                self._nearest_m[name] = min(distance_m, self._nearest_m.get(name, math.inf))
+                # One frame may be wrong, so it is the least median of three.
+                recent = self._recent_m[name] = [*self._recent_m.get(name, ())[-2:], distance_m]
+                least_m = self._nearest_m[name] if self._known[name] > 3 else math.inf
+                self._nearest_m[name] = min(statistics.median_high(recent), least_m)
         points = (advice.raw_vanishing_point_px, advice.vanishing_point_px)
         series = {"deg": (advice.raw_bearing_deg, advice.channel_bearing_deg), "px": [p and p[0] for p in points]}
         for unit, (raw, smoothed) in self._jitter.items():

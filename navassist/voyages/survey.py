@@ -32,4 +32,7 @@ def survey(moments: Iterable[Moment], duration_s: float | None, camera: Camera, 
                 view = assistant.snapshot.view
                 horizon = view.percept and view.percept.horizon
                 sharp += bool(horizon and horizon.sigma_px < _SHARP * (view.camera.width or 0))
-    return assistant.learnt_camera()
+    if assistant.snapshot is None or assistant.snapshot.ego.mounting is None:
+        return camera
+    # A height that was found is reported, and never used unasked: a wrong frame rate would scale it.
+    return assistant.learnt_camera().model_copy(update=camera.model_dump(include={"height_m", "height_sigma_m"}))

@@ -166,7 +166,7 @@ def test_a_missing_pitch_comes_from_where_the_banks_meet(pitch_deg, roll_deg, he
     assistant = Assistant(camera, perception=Shown(mask))
     for t_s in (0, 0.1):
         assert_banks(assistant.step(scenery(camera, t_s), Telemetry(pitch_deg=1)), canal)
-    assert math.degrees(assistant.snapshot.ego.pitch_rad) == pytest.approx(pitch_deg, abs=0.1)
+    assert assistant.learnt_camera().pitch_deg == pytest.approx(pitch_deg, abs=0.1)
 
 
 @pytest.mark.parametrize("canal", [Canal(500, 500, end_m=9), Canal(heading_deg=45), Canal(radius_m=35)])

@@ -12,11 +12,11 @@ BOW = 220 + np.abs(COLUMNS - 320) < ROWS
 
 def advice_on(frames):
     """Each frame is what is not water, and what is called the own boat."""
-    percepts = iter(
+    percepts = [
         Percept(np.float32(WATER & ~land) - 0.5, None, own_boat_logits=np.float32(own[2::4, 2::4]) - 0.5)
         for land, own in frames
-    )
-    assistant = Assistant(rig(), "otter", perception=lambda _: next(percepts))
+    ]
+    assistant = Assistant(rig(), "otter", perception=lambda frame: percepts[round(5 * frame.t_s)])
     return [assistant.step(scenery(rig(), index / 5)) for index in range(len(frames))]
 
 

@@ -38,6 +38,9 @@ def onboard(
     view: Annotated[bool, typer.Option(help="Show the viewer, live.")] = False,
     record: Annotated[Path | None, typer.Option(metavar="RUN", help="Record there, or carry a recording on.")] = None,
     record_cap_mb: Annotated[float, typer.Option(metavar="MB", help="Past this, its oldest minutes go.")] = 4000.0,
+    save_camera: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Keep what is learnt of the camera there, for --camera.")
+    ] = None,
     expiry_s: Annotated[float, typer.Option(metavar="S", help="Older advice is withdrawn.")] = 0.4,
     camera: CameraName = None,
     camera_index: CameraIndex = None,
