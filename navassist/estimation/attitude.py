@@ -7,6 +7,7 @@ import numpy as np
 
 from navassist.common.arrays import Array
 from navassist.estimation.imu import TRIM_SIGMA_RAD, ImuAxis, RunningMean
+from navassist.estimation.tilt_check import TiltCheck
 from navassist.estimation.tilt_filter import BANKS, FOCUS, HORIZON, IMU, MOUNTING, TRIM, Step, TiltFilter
 from navassist.estimation.visual_odometry import VisualMotion
 from navassist.frame import Telemetry
@@ -37,8 +38,6 @@ _NODDING_RAD = math.radians(0.3)
 _MOST_RAISED_RAD = math.radians(5)
 # However long it is watched, a view gives the pitch no better than this share of its own deviation.
 _BEST_SHARE = 0.55
-# The picture contradicts a pitch or a roll that is this far out, beyond its own deviation and the first waves.
-_SLIPS_RAD, _SLIP_S = np.radians([2.0, 4.0]), 0.5
 _UNKNOWN_ROLL_RAD, _VAGUE_RAD = math.radians(5), math.radians(1.5)
 
 
@@ -71,14 +70,14 @@ class AttitudeTracker:
         self._turned_rad: float | None = None
         self._turn_missed = False
         self._start(camera.pitch_deg, camera.pitch_sigma_deg)
-        self.slips: tuple[str, ...] = ()
-        """What the picture contradicts in the camera file, in words. The mounting is then learnt, as if not given."""
+        self._check = TiltCheck(camera)
         self.knocked = False
         """Whether the camera is out of line with its file. It holds until the picture shows it back in line."""
 
     def change_lens(self) -> None:
         """What was learnt through the old lens no longer holds."""
         if not self._given:
+            self._check.relied_on = False
             self._start(None, None)
 
     def _start(self, pitch_deg: float | None, sigma_deg: float | None) -> None:
@@ -91,7 +90,7 @@ class AttitudeTracker:
         )
         roll_sigma_rad = math.radians(0.1 if sigma_deg is None else 0.3 + 2.5 * sigma_deg)
         self._roll = TiltFilter((roll_sigma_rad, 0.0, 2 * self._waves_rad), _ROLL_STEP_RAD, 0.3)
-        self._misses, self._lean = [RunningMean(2.0), RunningMean(2.0)], RunningMean(_REACH_S)
+        self._lean = RunningMean(_REACH_S)
 
     @property
     def pitch_rad(self) -> float | None:
@@ -109,6 +108,11 @@ class AttitudeTracker:
     def imu_failed(self) -> bool:
         """Whether an IMU that was sound is now frozen, wild or silent."""
         return any(imu.failed for imu in self._imus)
+
+    @property
+    def slips(self) -> tuple[str, ...]:
+        """What the picture contradicts in the camera file, in words. The mounting is then learnt, as if not given."""
+        return self._check.slips
 
     @property
     def has_imu(self) -> bool:
@@ -156,8 +160,9 @@ class AttitudeTracker:
         if not (camera.has_field_of_view and camera.width and len(waterline.pixels)):
             return
         rays = camera.rays(waterline.pixels[:: math.ceil(len(waterline.pixels) / _POINTS)])
-        if horizon:
-            self._observe_horizon(horizon, rays, camera)
+        ends = _horizon_ends(horizon, camera) if horizon else None
+        sigma_rad = horizon.sigma_px / camera.matrix[1, 1] if horizon and ends is not None else math.inf
+        self._observe_horizon(ends, sigma_rad, rays)
         pixel_rad = max(waterline.step_px, camera.width / 640) / camera.matrix[1, 1]
         self._observe_banks(rays, pixel_rad, camera.rays((point.x_px, point.y_px)) if point else None)
         if not self._given and self._nominal_rad is not None:
@@ -187,73 +192,53 @@ class AttitudeTracker:
         hull_rad = moved_rad - self._pitch.angle_rad - self._lists_rad[0], self._roll.angle_rad + self._lists_rad[1]
         return self._camera.level_from_camera(*hull_rad, pitch_rad=pitch_rad + moved_rad)
 
-    def _observe_horizon(self, horizon: Horizon, rays: Array, camera: Camera) -> None:
-        assert camera.width and camera.height
-        # Where a straight line through a bowed horizon crosses it.
-        shares, shape, turns = np.array([0.21, 0.79]), (camera.height, camera.width), camera.quarter_turns
-        rows_px = horizon.left_px + shares * (horizon.right_px - horizon.left_px)
-        ends = camera.rays(from_upright(np.array([shares * shape[1 - turns % 2] - 0.5, rows_px]).T, turns, shape))
-        # Its horizon is the hull's pitch only for a forward camera.
-        if not np.isfinite(ends.sum() + horizon.sigma_px) or abs(camera.yaw_deg) > 30:
-            return
-        if self._nominal_rad is None:
+    def _observe_horizon(self, ends: Array | None, sigma_rad: float, rays: Array) -> None:
+        """`ends` are the rays of the network's horizon, if it gave one, and `rays` those of the waterline."""
+        pitch, roll, slant_rad = self._pitch, self._roll, math.radians(math.remainder(self._camera.roll_deg, 90))
+        if self._nominal_rad is None and ends is not None:
             self._nominal_rad = self.pitch_that_levels(ends.mean(axis=0))
             # Nobody has measured this camera's pitch, and so nor its roll.
-            self._roll.loosen(MOUNTING, _UNKNOWN_ROLL_RAD**2)
-        ahead, starboard, down = self._rotation(self._nominal_rad) @ np.vstack([ends, rays]).T
-        across, dips = starboard / ahead, down / ahead
-        sigma_rad = horizon.sigma_px / camera.matrix[1, 1]
-        roll_rad = float((dips[0] - dips[1]) / (across[1] - across[0]))
-        dip = float(dips[:2].mean() + roll_rad * across[:2].mean())
-        # Water never lies above the horizon, but a wall that is called water must not raise it without limit.
-        slack = 1.5 * math.sqrt(self._roll.variance) * np.abs(across[2:])
-        top = float(np.sort(dips[2:] + slack)[len(rays) // 30])
-        dip -= min(max(dip - top, 0.0), _MOST_RAISED_RAD) if math.isfinite(top) else 0.0
-        if self._doubt_mounting(-dip, roll_rad, sigma_rad):
-            return self._observe_horizon(horizon, rays, camera)
-        # With a camera file and an IMU, the network's horizon has nothing to add.
-        if self._given and self._imus[0].angle_rad is not None:
+            roll.loosen(MOUNTING, _UNKNOWN_ROLL_RAD**2 + slant_rad**2)
+        if self._nominal_rad is None:
             return
-        noise_rad = math.radians(0.08) + 0.12 * sigma_rad
+        ahead, starboard, down = (
+            self._rotation(self._nominal_rad) @ (rays if ends is None else np.vstack([rays, ends])).T
+        )
+        across, dips = starboard / ahead, down / ahead
+        slack = 1.5 * math.sqrt(roll.variance) * np.abs(across)
+        top = float(np.nan_to_num(np.sort((dips + slack)[: len(rays)])[len(rays) // 30]))
+        dip = roll_rad = 0.0
+        if ends is not None:
+            roll_rad = float((dips[-2] - dips[-1]) / (across[-1] - across[-2]))
+            dip = float(dips[-2:].mean() + roll_rad * across[-2:].mean())
+            # Water never lies above the horizon, but a wall that is called water must not raise it without limit.
+            dip -= min(max(dip - top, 0.0), _MOST_RAISED_RAD)
+        if not self._check.relied_on:
+            mounting = self.mounting
+            assert mounting
+            self._check.judge_learnt(np.array([mounting.pitch_rad, mounting.roll_rad]), mounting.sigma_rad)
+        else:
+            hulls_rad = np.array([imu.angle_rad or 0.0 for imu in self._imus]) - self._lists_rad
+            offs_rad = (pitch.angle_rad - dip, roll.angle_rad + roll_rad) - hulls_rad
+            wet_rad = float(offs_rad[0]) + dip - top
+            self._check.judge_file(offs_rad, sigma_rad, wet_rad, self._dt_s, has_imu=self.has_imu)
+            if not self._check.relied_on:
+                self._start(None, None)
+                return self._observe_horizon(ends, sigma_rad, rays)
+        # With a camera file and an IMU, the network's horizon has nothing to add.
+        if ends is None or (self._given and self._imus[0].angle_rad is not None):
+            return
+        noise_rad, angle_rad = math.radians(0.08) + 0.09 * sigma_rad, pitch.angle_rad
         self._best_sigma_rad = min(self._best_sigma_rad, sigma_rad)
-        pitch, roll = self._pitch, self._roll
-        angle_rad = pitch.angle_rad
         pitch.observe(HORIZON, angle_rad - dip, sigma_rad, noise_rad**2, trusted=not self._given)
         if top > -_MOST_RAISED_RAD:
             pitch.at_least(angle_rad - top - noise_rad, noise_rad**2)
         if self._imus[1].angle_rad is None:
             # A vague horizon leans with the shore beneath it.
-            self._lean.add(roll.angle_rad + roll_rad, self._dt_s)
-            lasting_rad = (
-                math.radians(0.6) + sigma_rad / 3 + 0.4 * abs(self._lean.value) * min(sigma_rad / _VAGUE_RAD, 1)
-            )
+            self._lean.add(slant_rad + roll.angle_rad + roll_rad, self._dt_s)
+            leaning_rad = 0.4 * abs(self._lean.value) * min(sigma_rad / _VAGUE_RAD, 1)
+            lasting_rad = math.radians(0.6) + sigma_rad / 3 + leaning_rad
             roll.observe(HORIZON, roll.angle_rad + roll_rad, lasting_rad, 9 * noise_rad**2, trusted=False)
-
-    def _doubt_mounting(self, pitch_rad: float, roll_rad: float, sigma_rad: float) -> bool:
-        """Takes how much further down and over the horizon shows the camera. True if the mounting is given up."""
-        camera, mounting = self._camera, self.mounting
-        assert mounting
-        told_deg, shown_deg = (camera.pitch_deg, camera.roll_deg), np.degrees([mounting.pitch_rad, mounting.roll_rad])
-        if self._given or (camera.pitch_sigma_deg and camera.pitch_deg is not None):
-            for index, (tilt, more_rad) in enumerate(((self._pitch, pitch_rad), (self._roll, roll_rad))):
-                hull_rad, miss = self._imus[index].angle_rad, self._misses[index]
-                off_rad = tilt.angle_rad + self._lists_rad[index] + more_rad - (hull_rad or 0.0)
-                waves = 1.5 * (hull_rad is None) / (1 + miss.span_s)
-                miss.add(off_rad / (_SLIPS_RAD[index] * (1 + waves) + 2.5 * sigma_rad), self._dt_s)
-                shown_deg[index] += math.degrees(off_rad)
-            wrong = [abs(miss.value) > 1 for miss in self._misses]
-        else:
-            slips_deg = np.degrees(_SLIPS_RAD + 2 * mounting.sigma_rad) / (2 if self.slips else 1)
-            told = told_deg[0] is not None, told_deg[0] is not None or told_deg[1] % 90 != 0
-            wrong = [told[i] and abs(shown_deg[i] - (told_deg[i] or 0.0)) > slips_deg[i] for i in range(2)]
-        if camera.pitch_sigma_deg is None:
-            self.slips = tuple(
-                _slip(("pitch", "roll")[i], told_deg[i] or 0.0, shown_deg[i]) for i in range(2) if wrong[i]
-            )
-        if given_up := any(wrong) and self._misses[0].span_s >= _SLIP_S:
-            self._start(None, None)
-            self._camera = camera.model_copy(update={"pitch_deg": None}) if camera.pitch_sigma_deg else camera
-        return given_up
 
     def _observe_banks(self, rays: Array, pixel_rad: float, point_ray: Array | None) -> None:
         level_from_camera = self._rotation(self._nominal_rad or 0.0)
@@ -333,11 +318,14 @@ class AttitudeTracker:
         )
 
 
-def _slip(name: str, told_deg: float, shown_deg: float) -> str:
-    said = f"its {name} is about {shown_deg:.0f} degrees, not {told_deg:g}"
-    if abs(shown_deg + told_deg) < abs(shown_deg) / 2:
-        return f"{said} (wrong sign? positive is {'down' if name == 'pitch' else 'starboard side down'})"
-    return f"{said} (radians?)" if abs(shown_deg - math.degrees(told_deg)) < abs(shown_deg) / 4 else said
+def _horizon_ends(horizon: Horizon, camera: Camera) -> Array | None:
+    """Two of its rays, where a straight line through a bowed horizon would cross that."""
+    assert camera.width and camera.height
+    shares, shape, turns = np.array([0.21, 0.79]), (camera.height, camera.width), camera.quarter_turns
+    rows_px = horizon.left_px + shares * (horizon.right_px - horizon.left_px)
+    ends = camera.rays(from_upright(np.array([shares * shape[1 - turns % 2] - 0.5, rows_px]).T, turns, shape))
+    # Its row is the hull's pitch only for a forward camera.
+    return ends if np.isfinite(ends.sum() + horizon.sigma_px) and abs(camera.yaw_deg) <= 30 else None
 
 
 def _is_pointed_at(meeting: Meeting, point_ray: Array) -> bool:

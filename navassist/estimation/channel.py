@@ -84,7 +84,8 @@ class ChannelTracker:
                     > _LEAST_RISE_RAD
                 )
         self._shown.add(shown, self._dt_s)
-        self._is_channel = self._shown.value > (_ENDS if self._is_channel else _BEGINS)
+        coasting = self._is_channel and bool(self._filter.age_s)
+        self._is_channel = coasting or self._shown.value > (_ENDS if self._is_channel else _BEGINS)
 
         if (bearing_rad := self._filter.bearing_rad) is None:
             return Channel()
@@ -102,7 +103,7 @@ class ChannelTracker:
 
 
 def _rise_rad(rays: Array, across: float) -> float:
-    """How far the waterline rises above the line between its ends, near a bearing's tangent. Straight shore does not."""
+    """How far the waterline rises above the line between its ends, near `across`. Straight shore does not."""
     ahead, starboard, down = rays[rays[:, 0] > 0.2].T
     x, y = starboard / ahead, down / ahead
     if len(x) < 3:

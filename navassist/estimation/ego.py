@@ -18,7 +18,9 @@ from navassist.perception.waterline import Waterline
 from navassist.settings import Settings
 from navassist.vessel import Vessel
 
-_MOST_LAG_S, _MOST_HEIGHT_RATIO = 0.3, 1.6
+_MOST_LAG_S = 0.3
+# Land that stands back from its waterline makes the boat seem slow, and so the camera seem high.
+_LOWEST, _HIGHEST = 0.65, 2.2
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,7 +110,7 @@ class EgoEstimator:
         slips, found_m = [*self._attitude.slips], self._height.height_m
         if abs((delay_s := self._delay.delay_s(camera.latency_s)) - camera.latency_s) > _MOST_LAG_S + 0.01:
             slips.append(f"the picture is {delay_s:.1f} s behind the gyro (set latency_s)")
-        if found_m and camera.height_m and not 1 / _MOST_HEIGHT_RATIO < found_m / camera.height_m < _MOST_HEIGHT_RATIO:
+        if found_m and camera.height_m and not _LOWEST < found_m / camera.height_m < _HIGHEST:
             slips.append(
                 f"the speed shows a height of {found_m:.1f} m, not {camera.height_m:g} (or a wrong frame rate)"
             )

@@ -17,8 +17,9 @@ from navassist.perception.flow import LEAST_CORNERS, Flow
 from navassist.perception.waterline import Waterline
 
 _NOISE_PX = 0.15
-# A corner's range may be out by the first share at the waterline, and by the second more for each camera's height up.
-_FOOT_ERROR, _RISE_ERROR = 0.06, 0.15
+# A corner's range may be out by the first share at the waterline. For each camera's height up, it may be further by
+# the next share, or nearer by the last.
+_FOOT_ERROR, _RISE_ERRORS = 0.06, np.array([[0.5], [0.15]])
 # The corners' errors are not independent: together they are worth this share of their number.
 _WORTH = 0.15
 # Ahead and sideways: how far the velocity may change in a second, and its deviation when nothing is known.
@@ -76,7 +77,8 @@ class VisualOdometry:
         if len(moves) < LEAST_CORNERS or not len(edge):
             return None
         foot = np.maximum(np.interp(at.real, edge.real, edge.imag), tilt_rad / 2 + 1e-6)
-        errors = np.hypot(np.minimum(_FOOT_ERROR + _RISE_ERROR * np.abs(1 - at.imag / foot), 1.0), tilt_rad / 2 / foot)
+        errors = np.minimum(_FOOT_ERROR + _RISE_ERRORS * np.abs(1 - at.imag / foot), 2.0)
+        errors = np.hypot(errors, tilt_rad / 2 / foot)
 
         since_s, self._t_s = t_s - self._t_s, t_s
         self._velocity_mps = self._velocity_mps * (1, math.exp(-since_s / _SWAY_S))
@@ -115,10 +117,15 @@ class VisualOdometry:
         turning = np.abs(parallax) / parallax
         rows, values = (jacobian * turning).view(np.float64), (moves * turning).view(np.float64)
         variances = np.full(len(values), noise_rad**2)
-        variances[::2] += errors**2 * (np.abs(parallax) ** 2 + np.abs(jacobian[3]) ** 2 * self._variances[0] / 9)
+        slower, faster = noise_rad**2 + errors**2 * (
+            np.abs(parallax) ** 2 + np.abs(jacobian[3]) ** 2 * self._variances[0] / 9
+        )
         state[[2, 0]] = -np.sort((moves - expected).view(np.float64).reshape(-1, 2), axis=0)[len(moves) // 2]
         for tolerance in (400.0, 40.0, 8.0, 4.0):
-            squares = ((values - state @ rows) ** 2 / variances).reshape(-1, 2).sum(axis=1)
+            misses = values - state @ rows
+            variances[::2] = np.where(misses[::2] < 0, slower, faster)
+            squares = misses[::2] ** 2 / slower / 10 + misses[1::2] ** 2 / noise_rad**2
+            variances[::2] *= np.maximum(np.abs(misses[::2]) / np.sqrt(variances[::2]), 1.0)
             precisions = (_WORTH / (1 + squares / tolerance) ** 2).repeat(2) / variances
             weighted = rows * precisions
             covariance = np.linalg.inv(weighted @ rows.T + np.diag(prior))
