@@ -15,6 +15,7 @@ from navassist.settings import Settings
 
 RAYS = 80
 FARTHEST_M = 200.0
+_LITTER_M, _SURE = 0.15, 0.97
 SIGMAS = 2.4
 """A lower bound lies this many deviations short of its estimate: 99 % of a normal error, and a little more."""
 
@@ -34,7 +35,9 @@ class Scan:
     islands: Places
     """Land with water beyond it, as rays whose lengths are their dips."""
     detections: Places
-    """The feet of the objects that perception reports, likewise."""
+    """The feet of the objects that perception reports, likewise. Litter is left out."""
+    sure: Mask
+    """Which of those are tall, and beyond doubt."""
     near_m: float
     """Water nearer than this is below the picture."""
     tilt_sigma_rad: float
@@ -101,12 +104,18 @@ def _thinned(shore: Shore, view: View, ego: EgoState, camera_m: complex) -> Scan
     assert camera.width and camera.height and view.percept
     right, bottom = camera.width - 1, camera.height - 1
     border = camera.bow_outline_px or ((right / 2, bottom), (right / 2, 0), (0, bottom / 2), (right, bottom / 2))
-    feet = [each.foot_px for each in view.percept.objects if each.foot_px]
+    objects = [each for each in view.percept.objects if each.foot_px]
+    feet = [each.foot_px for each in objects]
     other_rays, other_dips = shore.project(np.vstack([waterline.behind, [*feet, *border]]))
     behind, afloat = slice(len(waterline.behind)), slice(len(waterline.behind), -len(border))
     # The nearest water in view is just past the own bow, or else at whichever border of the picture is lowest.
     near_dip = float(np.fmax((np.fmin if camera.bow_outline_px else np.fmax).reduce(other_dips[-len(border) :]), 0.05))
 
+    spans_rad = (
+        np.array([max(x1 - x0, y1 - y0) for x0, y0, x1, y1 in (each.box_px for each in objects)]) / camera.matrix[0, 0]
+    )
+    feet_dips = other_dips[afloat]
+    notable = (feet_dips > shore.height_m / FARTHEST_M) & (spans_rad * shore.height_m > _LITTER_M * feet_dips)
     rays, dips, islands = shore.rays, shore.dips.copy(), shore.rays[:0]
     sector = max(math.ceil(len(dips) / RAYS), 1)
     if len(waterline.behind):
@@ -131,7 +140,8 @@ def _thinned(shore: Shore, view: View, ego: EgoState, camera_m: complex) -> Scan
         dips=dips[at],
         blocked=np.logical_or.reduceat(blocked, np.arange(0, len(blocked), sector))[at // sector],
         islands=islands,
-        detections=(other_rays[afloat] * other_dips[afloat])[other_dips[afloat] > shore.height_m / FARTHEST_M],
+        detections=(other_rays[afloat] * feet_dips)[notable],
+        sure=np.array([each.score > _SURE for each in objects], bool)[notable] & (spans_rad > feet_dips / 2)[notable],
         near_m=shore.height_m / near_dip,
         tilt_sigma_rad=shore.attitude.pitch_sigma_rad,
         axis=axis / abs(axis),

@@ -29,6 +29,8 @@ _SLOWEST, _FASTEST = 0.1, 0.45
 _MISS = 1.5
 # A first return has this evidence, which is not yet worth a mention.
 _FIRST_S = 1e-3
+# A sure detection starts with this much, so its second frame confirms it, wherever a reflection puts its foot.
+_SURE_S = 0.4
 # Returns on a point's bearing, within this ratio of its dip, give it evidence at this rate and up to this much.
 _MISPLACED, _HINT, _HINTED_S = 3.5, 0.4, 0.17
 # Out of view, a tentative point loses evidence at this rate. It counts for the bound as long as it is a suspect.
@@ -142,6 +144,8 @@ def _observe(old: Points, scan: Scan, motion: Motion, water: WaterMap) -> tuple[
         if steady:
             inertia = known * np.where(confirmed[parents], math.exp(-dt_s / _SMOOTHING_S), 1.0)
             blended = returns + inertia * ((local_m * (dips / ranges_m))[parents] - returns)
+    sure = len(returns) - len(scan.sure) + scan.sure.nonzero()[0]
+    evidence_s[sure] = np.maximum(evidence_s[sure], _SURE_S)
     fresh = _on_rays(scan, blended, evidence_s)
 
     # A ray that is blocked, or ends at what may yet prove false, says nothing of the shore that it hides.
