@@ -48,6 +48,8 @@ class Motion:
     """If not, the turn is taken to go on for a moment, and then as zero."""
     speed_measured: bool
     """Or stated. If not, the boat is taken to make its cruising speed."""
+    looming_s: float
+    """The time to contact with the land dead ahead, by how it grows in the picture."""
     sway_measured: bool
     """If not, the sideways velocity is the last that was measured, or zero."""
     reckoned: bool
@@ -139,6 +141,7 @@ class Odometry:
             rate_rad_s=self._rate_rad_s,
             turn_measured=turn_measured,
             speed_measured=speed_measured,
+            looming_s=visual.contact_s if visual else math.inf,
             sway_measured=coasted_s <= VELOCITY_KEEPS_S,
             reckoned=reckoned,
             drift_m=math.hypot(drift_mps * dt_s, askew_rad * abs(shift_m)) if reckoned else math.inf,

@@ -30,7 +30,7 @@ class TiltCheck:
         self.slips: tuple[str, ...] = ()
 
     def judge_file(self, offs_rad: Array, sigma_rad: float, wet_rad: float, dt_s: float, *, has_imu: bool) -> None:
-        """`offs_rad` is how far the horizon shows the file to be out, and `wet_rad` how far water lies above its own."""
+        """`offs_rad` is how far the horizon shows the file to be out, and `wet_rad` how far water is above its own."""
         slips_rad = _SLIPS_RAD * (1 if has_imu else 1 + 1.5 / (1 + self._misses[0].span_s))
         shares = offs_rad / (slips_rad + 2 * sigma_rad)
         if self._agreed_s < _BORNE_OUT_S and wet_rad > slips_rad[0]:

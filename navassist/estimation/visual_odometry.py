@@ -37,6 +37,8 @@ class VisualMotion:
     turn_rad: float
     velocity_mps: complex
     speed_sigma_mps: float
+    contact_s: float
+    """With the land dead ahead, if that surely closes. A wrong pitch or height scales its range and the speed alike."""
     focus_rad: float
     """How far the focus of expansion lay above the horizon that was assumed. But for heave, a boat travels level."""
     focus_variance: float
@@ -98,13 +100,16 @@ class VisualOdometry:
         # It also scales the ranges, and so the speed.
         say = (fit.rows[3] ** 2 * fit.precisions).reshape(-1, 2).sum(axis=1)
         scale_error = tilt_rad * float(say @ (1 / foot) / (say.sum() + 1e-9))
+        ahead_at = np.abs(at.real).argmin()
+        looms = surge_mps > 3 * math.sqrt(fit.covariance[3, 3]) and abs(at.real[ahead_at]) < 0.1
         return VisualMotion(
             dt_s=flow.dt_s,
             pitch=Step(pitch_rad, float(fit.covariance[0, 0]), looming=-float(fit.covariance[0] @ shared)),
             roll=Step(roll_rad, float(fit.covariance[1, 1])),
             turn_rad=turn_rad,
             velocity_mps=complex(surge_mps, sway_mps),
-            speed_sigma_mps=math.sqrt(fit.covariance[3, 3] + (scale_error * surge_mps) ** 2),
+            speed_sigma_mps=math.sqrt(fit.covariance[3, 3] + scale_error**2 * max(surge_mps**2, 0.25)),
+            contact_s=flow.dt_s / surge_mps / float(nearness_s_per_m[ahead_at]) if looms else math.inf,
             focus_rad=float(climb * fit.precisions @ fit.misses) / information,
             focus_variance=1 / information,
         )

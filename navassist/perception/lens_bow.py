@@ -54,9 +54,9 @@ class LensBow:
 def bowed(camera: Camera, bow: float) -> Camera:
     """A sized camera with a lens between a pinhole and a fisheye. If even a fisheye bows less, it is taken as wider."""
     assert camera.hfov_deg and camera.width and camera.height
-    half_rad = max(
-        math.radians(camera.hfov_deg / 2), float(np.interp(bow, 1 - _ANGLES_RAD / np.tan(_ANGLES_RAD), _ANGLES_RAD))
-    )
+    fisheye_rad = float(np.interp(bow, 1 - _ANGLES_RAD / np.tan(_ANGLES_RAD), _ANGLES_RAD))
+    # OpenCV's model ends at a radius of a quarter turn. A field of view that needs more is likely the diagonal one.
+    half_rad = max(min(math.radians(camera.hfov_deg / 2), math.atan(1.35 / (1 - bow))), fisheye_rad)
     # The radius is tan(k angle) / k, and the fisheye model's terms are those of its series.
     trials = np.linspace(1, 1e-3, 40)
     k = float(np.interp(bow, 1 - np.tan(trials * half_rad) / trials / math.tan(half_rad), trials))

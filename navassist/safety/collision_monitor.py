@@ -84,7 +84,8 @@ class CollisionMonitor:
         if not motion.reckoned and not motion.sway_measured:
             closing_mps = self._nearest_rate.update(ego.t_s, gap.value_m if gap else None)
         if not motion.speed_measured:
-            speed_mps = self._speed_from_ranges_mps(ego.t_s, world)
+            cruise_mps, speed_mps = motion.velocity_mps.real, self._speed_from_ranges_mps(ego.t_s, world)
+            raised += self._on_track(motion.looming_s * cruise_mps, cruise_mps, settings, eased) if world.scan else []
             track, way_known = Track(speed_mps or 0j, 0.0, 0.0), speed_mps is not None
 
         estimates_m, bounds_m = rooms_m(hull, points, track)

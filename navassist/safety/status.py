@@ -48,7 +48,8 @@ class StatusMonitor:
 
 def _poor_view(view: View, ego: EgoState, world: World, settings: Settings) -> list[Alert]:
     scan, channel = world.scan, ego.channel
-    by_point = settings.mode == "channel" and channel.is_channel
+    # Where the banks are tracked, the steering does not rest on the point.
+    by_point = settings.mode == "channel" and channel.is_channel and not (world.reach and world.reach.is_channel)
     holding = {
         alerts.LITTLE_WATER: view.little_water,
         alerts.LENS_OBSCURED: view.health.obscured is not None,

@@ -74,7 +74,7 @@ def test_a_picture_of_nothing_but_water_is_not_ok():
 
 def test_a_lost_point_degrades_and_then_ends_the_steering():
     shown = Shown(MASK, point_at(rig(), 5))
-    assistant = Assistant(rig(), perception=shown)
+    assistant = Assistant(rig(height_m=None), perception=shown)
     assistant.step(scenery(rig()))
     shown.point = None
     advice = [assistant.step(scenery(rig(), t_s)) for t_s in (0.2, 0.8, 1.2)]
