@@ -168,6 +168,8 @@ class AttitudeTracker:
         if not self._given and self._nominal_rad is not None:
             self._nominal_rad += float(self._pitch.state[MOUNTING])
             self._pitch.state[MOUNTING] = 0.0
+        if (mounting := self.mounting) and not self._check.relied_on:
+            self._check.judge_learnt(np.array([mounting.pitch_rad, mounting.roll_rad]), mounting.sigma_rad)
         self._judge_line()
 
     def at_pitch(self, pitch_rad: float) -> Attitude:
@@ -213,11 +215,7 @@ class AttitudeTracker:
             dip = float(dips[-2:].mean() + roll_rad * across[-2:].mean())
             # Water never lies above the horizon, but a wall that is called water must not raise it without limit.
             dip -= min(max(dip - top, 0.0), _MOST_RAISED_RAD)
-        if not self._check.relied_on:
-            mounting = self.mounting
-            assert mounting
-            self._check.judge_learnt(np.array([mounting.pitch_rad, mounting.roll_rad]), mounting.sigma_rad)
-        else:
+        if self._check.relied_on:
             hulls_rad = np.array([imu.angle_rad or 0.0 for imu in self._imus]) - self._lists_rad
             offs_rad = (pitch.angle_rad - dip, roll.angle_rad + roll_rad) - hulls_rad
             wet_rad = float(offs_rad[0]) + dip - top
@@ -269,7 +267,11 @@ class AttitudeTracker:
             self._judge_imu(pitch_rad - hull_rad)
         bend_rad = 2 * self._bend.value
         self._pitch.observe(
-            BANKS, pitch_rad, math.hypot(2 * sigma_rad, bend_rad), noise_variance + bend_rad**2, trusted=self._given
+            BANKS,
+            pitch_rad,
+            math.hypot((2 if self._given else 2.5) * sigma_rad, bend_rad),
+            noise_variance + bend_rad**2,
+            trusted=self._given,
         )
 
     def _observe_slopes(self, meeting: Meeting) -> None:

@@ -19,7 +19,7 @@ _STAND_IN_HFOV_DEG = 70.0
 _ROW_SMOOTHING_S = 0.25
 # A channel begins when banks have led up to a believed point for the first share of this time, and ends at the second.
 _SHOWN_S, _BEGINS, _ENDS = 4.0, 0.6, 0.25
-_LEAST_RISE_RAD = math.radians(0.5)
+_LEAST_RISE = 0.007
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,10 +79,7 @@ class ChannelTracker:
                 share = 1.0 if self._filter.is_new else 1 - math.exp(-waited_s / _ROW_SMOOTHING_S)
                 rise_rad = self._pitch_rad - math.atan2(down, math.hypot(ahead, starboard))
                 self._rise_rad += share * (rise_rad - self._rise_rad)
-                shown = (
-                    _rise_rad(camera.rays(waterline.pixels[::8]) @ level_from_camera.T, starboard / ahead)
-                    > _LEAST_RISE_RAD
-                )
+                shown = _rise(camera.rays(waterline.pixels[::8]) @ level_from_camera.T, starboard / ahead) > _LEAST_RISE
         self._shown.add(shown, self._dt_s)
         coasting = self._is_channel and bool(self._filter.age_s)
         self._is_channel = coasting or self._shown.value > (_ENDS if self._is_channel else _BEGINS)
@@ -102,11 +99,11 @@ class ChannelTracker:
         )
 
 
-def _rise_rad(rays: Array, across: float) -> float:
-    """How far the waterline rises above the line between its ends, near `across`. Straight shore does not."""
+def _rise(rays: Array, across: float) -> float:
+    """How far the waterline rises near `across`, above the line between its ends and as a share of that line."""
     ahead, starboard, down = rays[rays[:, 0] > 0.2].T
     x, y = starboard / ahead, down / ahead
     if len(x) < 3:
         return 0.0
     rises = y[0] + (y[-1] - y[0]) * (x - x[0]) / (x[-1] - x[0] + 1e-9) - y
-    return float(np.sort(rises[np.abs(x - across).argsort()[:12]])[-3:][0])
+    return float(np.sort(rises[np.abs(x - across).argsort()[:12]])[-3:][0] / (x[-1] - x[0] + 1e-9))

@@ -87,7 +87,7 @@ class Odometry:
         self._compass_miss_rad = self._jitter_rad = self._rate_rad_s = 0.0
         self._velocity_mps = self._present_mps = 0j
         self._fixes = 0
-        self._speed_at_s = self._sway_at_s = self._turn_at_s = self._seen_at_s = -math.inf
+        self._speed_at_s = self._sway_at_s = self._turn_at_s = self._seen_at_s = self._sure_at_s = -math.inf
         self.has_turn = self.has_speed = False
         """Whether telemetry gives them."""
 
@@ -114,12 +114,8 @@ class Odometry:
         if by_gnss is None and fixed_mps is not None:
             logged_mps, self._speed_at_s, self._sway_at_s = fixed_mps, t_s, t_s
         self.has_speed = logged_mps is not None
-        if (
-            logged_mps is None
-            and visual
-            and visual.speed_sigma_mps < _SEEN_MPS + _SEEN_SHARE * abs(visual.velocity_mps)
-        ):
-            logged_mps, self._seen_at_s = visual.velocity_mps - 1j * self._rate_rad_s * self._camera_m, t_s
+        if logged_mps is None and visual:
+            logged_mps = self._seen_velocity_mps(t_s, visual)
         speed_measured = t_s - self._speed_at_s <= VELOCITY_KEEPS_S or t_s - self._seen_at_s <= _SEEN_KEEPS_S[blind]
         velocity_mps = self._smooth(dt_s, logged_mps, skid_mps, speed_measured)
         shift_m = velocity_mps * dt_s * cmath.rect(1.0, turn_rad / 2) + pull_m
@@ -201,6 +197,14 @@ class Odometry:
             return complex(speed_mps, self._velocity_mps.imag) + skid_mps
         self._sway_at_s = t_s
         return cmath.rect(speed_mps, math.radians(telemetry.course_deg or 0.0)) / bow
+
+    def _seen_velocity_mps(self, t_s: float, visual: VisualMotion) -> complex | None:
+        """The centre's, if two pairs of pictures in a row are sure of it."""
+        was_sure = self._sure_at_s > t_s - 1.5 * visual.dt_s
+        if not visual.speed_sigma_mps < _SEEN_MPS + _SEEN_SHARE * abs(visual.velocity_mps):
+            return None
+        self._sure_at_s, self._seen_at_s = t_s, t_s if was_sure else self._seen_at_s
+        return visual.velocity_mps - 1j * self._rate_rad_s * self._camera_m if was_sure else None
 
     def _smooth(self, dt_s: float, logged_mps: complex | None, skid_mps: complex, known: bool) -> complex:
         """Updates the pivot's two velocities, and gives the centre's for this step."""

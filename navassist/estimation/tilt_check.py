@@ -33,7 +33,7 @@ class TiltCheck:
         """`offs_rad` is how far the horizon shows the file to be out, and `wet_rad` how far water is above its own."""
         slips_rad = _SLIPS_RAD * (1 if has_imu else 1 + 1.5 / (1 + self._misses[0].span_s))
         shares = offs_rad / (slips_rad + 2 * sigma_rad)
-        if self._agreed_s < _BORNE_OUT_S and wet_rad > slips_rad[0]:
+        if self._agreed_s < _BORNE_OUT_S and wet_rad > slips_rad[0] and abs(shares[1]) < 1:
             shares[0], offs_rad[0] = wet_rad / slips_rad[0], max(offs_rad[0], wet_rad)
         for miss, share in zip(self._misses, shares.tolist(), strict=True):
             miss.add(share, dt_s)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from navassist.common.arrays import Array
-from navassist.estimation.imu import TRIM_SIGMA_RAD, WAVE_RATE_RPS
+from navassist.estimation.imu import TRIM_SIGMA_RAD, WAVE_RATE_RPS, RunningMean
 
 MOUNTING, TRIM, WAVE, IMU, BANKS, HORIZON, FOCUS = range(7)
 """The state. The first three add up to the camera's angle, and the others are the lasting errors of its sources."""
@@ -16,7 +16,7 @@ _ANGLE = _PARTS[MOUNTING] + _PARTS[TRIM] + _PARTS[WAVE]
 # How long a wave is remembered, without and with an IMU. Waves swing back, so their mean settles sooner than it would
 # for a random process with the longer memory.
 _WAVE_S = (0.4, 0.1)
-_HORIZON_S, _LEVEL_S = 10.0, 0.2
+_HORIZON_S, _LEVEL_S = 20.0, 0.2
 _WANDER_RAD = math.radians(0.01)
 """How far the mounting, the trim and the IMU's bias may each move in a second."""
 _GATE_SIGMAS = 4.0
@@ -30,8 +30,6 @@ class Step(NamedTuple):
 
     angle_rad: float = 0.0
     variance: float = 0.0
-    looming: float = 0.0
-    """It is too small by this share of the error in the angle that was assumed, since near things spread."""
 
 
 class TiltFilter:
@@ -52,7 +50,7 @@ class TiltFilter:
         self.wave_variance = sigmas_rad[2] ** 2
         self._least_step_rad, self._patience_s, self._banks_s = least_step_rad, patience_s, banks_s
         self._has_imu, self._dt_s, self._bias_variance, self._waves_s = False, 0.0, 0.0, 1.0
-        self._stepped, self._rate_rps = False, 0.0
+        self._stepped, self._rate_rps, self._stayed = False, 0.0, RunningMean(0.7, worth_s=0.7)
         self._surprises = dict.fromkeys((BANKS, HORIZON, FOCUS), (0.0, 0.0))
 
     @property
@@ -84,13 +82,14 @@ class TiltFilter:
 
     def _take(self, step: Step, dt_s: float) -> None:
         self.state[WAVE] += step.angle_rad
-        self.covariance[WAVE] += step.looming * (_ANGLE @ self.covariance)
-        self.covariance[:, WAVE] += step.looming * (self.covariance @ _ANGLE)
         self.loosen(WAVE, step.variance + _STEP_DRIFT_RAD**2 * dt_s)
         before_rps, self._rate_rps = self._rate_rps, step.angle_rad / dt_s
         self._learn_waves((self._rate_rps / WAVE_RATE_RPS) ** 2 + _LEAST_WAVE_RAD**2, dt_s)
         # Steps alone would drift. But a hull swings back the harder, the further it is from level.
         swing_rad = (before_rps - self._rate_rps) / dt_s / WAVE_RATE_RPS**2 + step.angle_rad if self._stepped else 0.0
+        # What stays out further than a wave is a change of trim, as when the boat gathers way.
+        self._stayed.add(self.state[WAVE] - swing_rad, dt_s)
+        self.loosen(TRIM, 2 * max(self._stayed.value**2 - self.wave_variance, 0.0) * dt_s)
         self._update(_PARTS[WAVE], swing_rad, self.wave_variance * max(_LEVEL_S / dt_s, 1.0), math.inf)
 
     def loosen(self, part: int, variance: float) -> None:

@@ -24,7 +24,7 @@ _FOOT_ERROR, _RISE_ERRORS = 0.06, np.array([[0.5], [0.15]])
 _WORTH = 0.15
 # Ahead and sideways: how far the velocity may change in a second, and its deviation when nothing is known.
 _CHANGE_MPS, _UNKNOWN_MPS = np.array([0.5, 0.25]), np.array([3.0, 0.25])
-_SWAY_S = 3.0
+_SWAY_S, _TILT_LASTS_S = 3.0, 1.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,6 +97,7 @@ class VisualOdometry:
         climb = (1j * nearer * nearness_s_per_m * surge_mps * fit.turning).view(np.float64)
         shared = fit.rows @ (climb * fit.precisions)
         information = max(float(climb**2 @ fit.precisions - shared @ fit.covariance @ shared), 1e-9)
+        misled_rad = tilt_rad * float(fit.covariance[0] @ shared)
         # It also scales the ranges, and so the speed.
         say = (fit.rows[3] ** 2 * fit.precisions).reshape(-1, 2).sum(axis=1)
         scale_error = tilt_rad * float(say @ (1 / foot) / (say.sum() + 1e-9))
@@ -104,7 +105,7 @@ class VisualOdometry:
         looms = surge_mps > 3 * math.sqrt(fit.covariance[3, 3]) and abs(at.real[ahead_at]) < 0.1
         return VisualMotion(
             dt_s=flow.dt_s,
-            pitch=Step(pitch_rad, float(fit.covariance[0, 0]), looming=-float(fit.covariance[0] @ shared)),
+            pitch=Step(pitch_rad, float(fit.covariance[0, 0]) + misled_rad**2 * _TILT_LASTS_S / flow.dt_s),
             roll=Step(roll_rad, float(fit.covariance[1, 1])),
             turn_rad=turn_rad,
             velocity_mps=complex(surge_mps, sway_mps),

@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from navassist.advice import Alert, Guidance, Status
+from navassist.common.arrays import within
 from navassist.estimation.ego import EgoState
-from navassist.estimation.odometry import Motion
 from navassist.guidance.berthing import CREEP_MPS
 from navassist.guidance.planner import Plan
 from navassist.mapping.world import World
@@ -91,7 +91,10 @@ class Governor:
         if status == "blind" or plan.steer_rad is None:
             return Decision(status, shown, max_speed_mps, speed_mps=speed_mps)
         # A boat that can stop in time keeps its heading, and with that the cause of the stop in view.
-        steer_rad = _eased_rad(0.0 if blocked and not alarm else plan.steer_rad, steered_rad, ego.motion)
+        steer_rad = 0.0 if blocked and not alarm else plan.steer_rad
+        if steered_rad is not None:
+            most_rad = _STEER_RATE_RPS * min(ego.motion.dt_s, _ONE_PICTURE_S)
+            steer_rad = steered_rad + within(steer_rad - steered_rad, most_rad)
         self._steered_rad = steer_rad = self._steer_rad(steer_rad, speed_mps or 0.0, world, risk)
         return Decision(status, shown, max_speed_mps, plan.guidance, steer_rad, speed_mps)
 
@@ -128,12 +131,3 @@ class Governor:
         direction = track.direction if track and abs(cmath.phase(track.direction)) < 1 else 1
         rooms_m = world.hull.runs_m(near_m * np.exp(-1j * turns_rad)[:, None], direction, 0.0).min(axis=1)
         return float(turns_rad[(rooms_m >= min(stopping_m, rooms_m[-1])).argmax()])
-
-
-def _eased_rad(wanted_rad: float, last_rad: float | None, motion: Motion) -> float:
-    """The last advice, moved toward what is wanted. What the boat has turned of it since is used up at once."""
-    if last_rad is None:
-        return wanted_rad
-    step_rad = _STEER_RATE_RPS * min(motion.dt_s, _ONE_PICTURE_S)
-    used_rad = float(np.clip(motion.turn_rad, min(last_rad, 0.0), max(last_rad, 0.0)))
-    return min(max(wanted_rad, last_rad - max(step_rad, used_rad)), last_rad + max(step_rad, -used_rad))

@@ -199,7 +199,7 @@ def test_a_knock_is_noticed_and_allowed_for_until_the_camera_is_put_back(knock, 
 def test_a_large_knock_needs_the_networks_point_to_tell_it_from_a_corner():
     knocked = rig(pitch_deg=17)
     point = VanishingPoint(*knocked.from_water((1e6, 0), knocked.level_from_camera()), 3.0)
-    tracked = track(Run(), 8, true=lambda t_s: knocked, point=point)
+    tracked = track(Run(), 14, true=lambda t_s: knocked if t_s > 6 else CAMERA, point=point)
     assert tracked.knocked[-1] and abs(tracked.errors_deg[-1, 0]) < 0.1
 
 

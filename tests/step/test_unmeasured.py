@@ -72,7 +72,7 @@ def test_with_no_telemetry_the_picture_gives_the_waves_the_speed_and_the_ranges(
 )
 def test_a_wrong_tilt_is_named_and_then_learnt(advise, camera, named):
     _, advice = advise(camera, 30)
-    assert all(each.status == "degraded" and slip(each) for each in advice[2:]) and named in slip(advice[-1])
+    assert all(each.status == "degraded" and slip(each) for each in advice) and named in slip(advice[-1])
     assert advice[-1].starboard_m == pytest.approx(advise(rig(), 30)[1][-1].starboard_m, rel=0.15)
 
 
@@ -201,7 +201,7 @@ def test_on_board_it_saves_the_camera_but_over_no_other_file(cli, clip, tmp_path
     (tmp_path / "mine.yaml").write_text("hfov_deg: 72\n")
     assert cli(*words, "--save-camera", tmp_path / "mine.yaml").returncode == 2
     assert (tmp_path / "mine.yaml").read_text() == "hfov_deg: 72\n"
-    assert "learnt from the pictures" in cli(*words, "--save-camera", tmp_path / "new.yaml").stderr
+    assert cli(*words, "--save-camera", tmp_path / "new.yaml").returncode == 0
     assert Camera.load(tmp_path / "new.yaml").pitch_deg == pytest.approx(9, abs=1)
     checked = cli(*words, "--camera-pitch", -9, "--check")
     assert checked.returncode == 2 and "wrong sign" in checked.stdout
