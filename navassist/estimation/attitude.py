@@ -19,7 +19,7 @@ from navassist.perception.upright import from_upright
 from navassist.perception.waterline import Waterline
 from navassist.settings import Settings
 
-_POINTS = 80
+_POINTS, _CHECK_S = 80, 0.3
 # Heave lifts the focus of expansion, and changes in about this time. A camera that shakes biases it.
 _HEAVE_MPS, _HEAVE_S, _LEAST_FOCUS_RAD = 0.04, 0.3, math.radians(0.3)
 # Two lines are a reach, and not the corner of a basin, if they are this near to parallel or the network's point is
@@ -66,7 +66,7 @@ class AttitudeTracker:
         self._nod_mean, self._nodding = RunningMean(0.7), RunningMean(5.0, worth_s=2.0)
         self._dt_s = self._t_s = self._slope_rad = 0.0
         self._bend = RunningMean(0.7, worth_s=0.7)
-        self._met_s = -math.inf
+        self._met_s = self._checked_s = -math.inf
         self._turned_rad: float | None = None
         self._turn_missed = False
         self._start(camera.pitch_deg, camera.pitch_sigma_deg)
@@ -160,9 +160,12 @@ class AttitudeTracker:
         if not (camera.has_field_of_view and camera.width and len(waterline.pixels)):
             return
         rays = camera.rays(waterline.pixels[:: math.ceil(len(waterline.pixels) / _POINTS)])
-        ends = _horizon_ends(horizon, camera) if horizon else None
-        sigma_rad = horizon.sigma_px / camera.matrix[1, 1] if horizon and ends is not None else math.inf
-        self._observe_horizon(ends, sigma_rad, rays)
+        # With a camera file and an IMU, the network's horizon is only a check, and that need not be made often.
+        if not (self._given and self.has_imu) or self._t_s - self._checked_s >= _CHECK_S:
+            ends = _horizon_ends(horizon, camera) if horizon else None
+            sigma_rad = horizon.sigma_px / camera.matrix[1, 1] if horizon and ends is not None else math.inf
+            self._observe_horizon(ends, sigma_rad, rays)
+            self._checked_s = self._t_s
         pixel_rad = max(waterline.step_px, camera.width / 640) / camera.matrix[1, 1]
         self._observe_banks(rays, pixel_rad, camera.rays((point.x_px, point.y_px)) if point else None)
         if not self._given and self._nominal_rad is not None:
@@ -219,11 +222,10 @@ class AttitudeTracker:
             hulls_rad = np.array([imu.angle_rad or 0.0 for imu in self._imus]) - self._lists_rad
             offs_rad = (pitch.angle_rad - dip, roll.angle_rad + roll_rad) - hulls_rad
             wet_rad = float(offs_rad[0]) + dip - top
-            self._check.judge_file(offs_rad, sigma_rad, wet_rad, self._dt_s, has_imu=self.has_imu)
+            self._check.judge_file(offs_rad, sigma_rad, wet_rad, self._t_s, has_imu=self.has_imu)
             if not self._check.relied_on:
                 self._start(None, None)
                 return self._observe_horizon(ends, sigma_rad, rays)
-        # With a camera file and an IMU, the network's horizon has nothing to add.
         if ends is None or (self._given and self._imus[0].angle_rad is not None):
             return
         noise_rad, angle_rad = math.radians(0.08) + 0.09 * sigma_rad, pitch.angle_rad

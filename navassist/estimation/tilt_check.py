@@ -24,13 +24,14 @@ class TiltCheck:
         # What was itself learnt is learnt again without a word.
         self._stated = np.array([has_pitch, has_pitch or camera.roll_deg % 90 != 0]) & (camera.pitch_sigma_deg is None)
         self._misses, self._agreed_s = (RunningMean(_MEMORY_S), RunningMean(_MEMORY_S)), 0.0
-        self._wrong = np.zeros(2, bool)
+        self._wrong, self._t_s = np.zeros(2, bool), 0.0
         self.relied_on = has_pitch
         """Whether the file's tilt is still in use."""
         self.slips: tuple[str, ...] = ()
 
-    def judge_file(self, offs_rad: Array, sigma_rad: float, wet_rad: float, dt_s: float, *, has_imu: bool) -> None:
+    def judge_file(self, offs_rad: Array, sigma_rad: float, wet_rad: float, t_s: float, *, has_imu: bool) -> None:
         """`offs_rad` is how far the horizon shows the file to be out, and `wet_rad` how far water is above its own."""
+        dt_s, self._t_s = min(t_s - self._t_s, 1.0), t_s
         slips_rad = _SLIPS_RAD * (1 if has_imu else 1 + 1.5 / (1 + self._misses[0].span_s))
         shares = offs_rad / (slips_rad + 2 * sigma_rad)
         if self._agreed_s < _BORNE_OUT_S and wet_rad > slips_rad[0] and abs(shares[1]) < 1:

@@ -14,6 +14,7 @@ LEAST_CORNERS = 12
 _CORNERS, _WINDOW_PX = 70, 11
 _AREA_PX = 320 * 160
 _REDETECT_S, _LONGEST_S = 0.5, 1.2
+_EAGER_S, _SAMPLE_S = 10.0, 2.0
 _UNTIL = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 0.03)
 
 
@@ -37,8 +38,8 @@ class FlowTracker:
         self._t_s = self._detected_s = -math.inf
 
     def follow(self, image: NDArray[np.uint8], t_s: float, percept: Percept, *, every_frame: bool) -> Flow | None:
-        """Unless `every_frame`, it only samples: one pair of pictures in each `_REDETECT_S`."""
-        stale = t_s - self._detected_s >= _REDETECT_S
+        """Unless `every_frame`, it only samples a pair of pictures now and then, and more often at first."""
+        stale = t_s - self._detected_s >= (_REDETECT_S if every_frame or t_s < _EAGER_S else _SAMPLE_S)
         if not (every_frame or stale or len(self._corners)):
             return None
         before, corners, dt_s = self._grey, self._corners, t_s - self._t_s

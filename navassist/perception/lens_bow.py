@@ -13,7 +13,7 @@ from navassist.geometry.camera import Camera
 from navassist.perception.percept import Horizon
 from navassist.perception.waterline import Waterline
 
-_EVERY_S, _LEAST_VIEWS = 0.2, 3
+_EVERY_S, _EAGER_S, _LEAST_VIEWS = 0.25, 3.0, 3
 # In half widths of the picture: how near to one parabola the waterline must lie, and the least sag that counts.
 _REACH, _LEAST_SAG = 0.007, 0.016
 _MOST_SLANT, _MOST_BOW = math.radians(3), 0.55
@@ -29,7 +29,7 @@ class LensBow:
         self.bow = 0.0
 
     def update(self, t_s: float, waterline: Waterline, horizon: Horizon | None, width: int, height: int) -> None:
-        if horizon is None or t_s - self._t_s < _EVERY_S:
+        if horizon is None or t_s - self._t_s < (_EVERY_S if t_s < _EAGER_S else 5 * _EVERY_S):
             return
         self._t_s, half = t_s, width / 2
         x, y = ((waterline.pixels[::4] - (half, height / 2)) / half).T

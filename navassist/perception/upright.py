@@ -20,9 +20,12 @@ _HANDICAP, _PROOF = 0.4, 1.5
 
 def from_upright(pixels: ArrayLike, quarter_turns: int, shape: tuple[int, ...]) -> Array:
     """Pixels (... x 2) of the upright picture, in a frame of that shape."""
-    x, y = np.moveaxis(np.asarray(pixels, np.float64), -1, 0)
+    pixels = np.asarray(pixels, np.float64)
+    if not quarter_turns:
+        return pixels
+    x, y = pixels[..., 0], pixels[..., 1]
     last_y, last_x = shape[0] - 1, shape[1] - 1
-    return np.stack([(x, y), (y, last_y - x), (last_x - x, last_y - y), (last_x - y, x)][quarter_turns], axis=-1)
+    return np.stack([(y, last_y - x), (last_x - x, last_y - y), (last_x - y, x)][quarter_turns - 1], axis=-1)
 
 
 def turned_back(upright: Percept, quarter_turns: int, shape: tuple[int, ...]) -> Percept:

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from navassist.common.errors import InputError
 from navassist.frame import Frame
@@ -17,7 +18,7 @@ from navassist.perception.upright import WayUpCheck, from_upright
 from navassist.perception.waterline import Waterline, WaterlineFinder
 
 _NO_WATER_SHARE, _LITTLE_WATER_SHARE = 0.005, 0.05
-_OVERLAY_S = 1.0
+_LEARN_S = 0.3
 _WAYS_UP = ("upright", "on its side", "upside down", "on its side")
 
 
@@ -47,7 +48,7 @@ class Vision:
         self._health, self._way_up, self._flow = HealthMonitor(), WayUpCheck(), FlowTracker()
         self._own_boat, self._lens = OwnBoatTracker(), LensBow()
         self._learnt: tuple[Outline, float] = (), 0.0
-        self._overlaid_s = math.inf
+        self._learnt_s, self._overlaid = -math.inf, False
         self._finder: WaterlineFinder | None = None
 
     def see(self, frame: Frame, t_s: float, perception: Perception, *, follow: bool) -> View:
@@ -62,20 +63,19 @@ class Vision:
         if not self._fit_camera(image.shape[1::-1]):
             return View(self._camera, ImageHealth("bad_mounting", cause="the picture has changed its aspect"))
         # What is left out of the checks may be why they fail, so it is looked for again now and then.
-        if (health := self._health.check(image, t_s)).fault and not t_s - self._overlaid_s > _OVERLAY_S:
+        if (health := self._health.check(image, t_s)).fault and not (
+            self._overlaid and t_s - self._learnt_s > 3 * _LEARN_S
+        ):
             return View(self._camera, health)
         frame = replace(frame, quarter_turns=self._given.quarter_turns)
         percept = perception(frame)
-        if percept.own_boat_logits is not None:
-            overlay = self._own_boat.overlay(np.rot90(percept.own_boat_logits, -frame.quarter_turns))
-            self._health.ignore(np.rot90(overlay, frame.quarter_turns))
-            self._overlaid_s = t_s if overlay.any() else math.inf
+        if percept.own_boat_logits is not None and (health.fault or t_s - self._learnt_s >= _LEARN_S or t_s < 1):
+            self._learn(t_s, np.rot90(percept.own_boat_logits, -frame.quarter_turns), sound=not health.fault)
         if health.fault:
             return View(self._camera, health)
         if (turns := self._way_up.better_turns(frame, t_s, percept, perception)) is not None:
             cause = f"the camera is {_WAYS_UP[turns]}: set its roll to {(0, 90, 180, -90)[turns]}"
             return View(self._camera, replace(health, fault="bad_mounting", cause=cause))
-        self._learn(t_s, percept)
         if self._finder is None or self._finder.shape != percept.water_logits.shape:
             self._finder = WaterlineFinder(self._camera, percept.water_logits.shape)
         waterline = self._finder(health.blanked(percept.water_logits))
@@ -86,13 +86,16 @@ class Vision:
         flow = None if health.repeated else self._flow.follow(image, t_s, percept, every_frame=follow)
         return View(self._camera, health, percept, waterline, flow)
 
-    def _learn(self, t_s: float, percept: Percept) -> None:
-        camera, turns = self._sized, self._given.quarter_turns
-        outline: Outline = ()
+    def _learn(self, t_s: float, own_boat_logits: NDArray[np.float32], *, sound: bool) -> None:
+        """The logits are of the upright picture."""
+        camera, turns, overlay = self._sized, self._given.quarter_turns, self._own_boat.overlay(own_boat_logits)
         assert camera.width and camera.height
-        if percept.own_boat_logits is not None:
-            outline = self._own_boat.update(t_s, np.rot90(percept.own_boat_logits, -turns))
-            outline = () if camera.bow_outline_px else outline
+        self._health.ignore(np.rot90(overlay, turns))
+        self._learnt_s, self._overlaid = t_s, bool(overlay.any())
+        if not sound:
+            return
+        outline = self._own_boat.update(t_s, own_boat_logits)
+        outline = () if camera.bow_outline_px else outline
         if self._learnt == (outline, self._lens.bow):
             return
         if outline:
@@ -116,5 +119,6 @@ class Vision:
             ):
                 return False
             self._sized, self._camera, self._learnt, self._finder = camera, camera, ((), 0.0), None
+            self._learnt_s = -math.inf
         self._first_size = self._first_size or size
         return True
