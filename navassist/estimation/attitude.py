@@ -224,7 +224,8 @@ class AttitudeTracker:
             wet_rad = float(offs_rad[0]) + dip - top
             self._check.judge_file(offs_rad, sigma_rad, wet_rad, self._t_s, has_imu=self.has_imu)
             if not self._check.relied_on:
-                self._start(None, None)
+                self._start(self._camera.pitch_deg if self._check.keeps_pitch else None, 1.0)
+                self._roll.loosen(MOUNTING, float(offs_rad[1]) ** 2)
                 return self._observe_horizon(ends, sigma_rad, rays)
         if ends is None or (self._given and self._imus[0].angle_rad is not None):
             return

@@ -11,8 +11,8 @@ from navassist.geometry.camera import Camera
 # A pitch or a roll is contradicted when it is this far out, beyond the picture's own deviation and the first waves.
 _SLIPS_RAD = np.radians([2.0, 4.0])
 _MEMORY_S, _GIVE_UP_S = 2.0, 0.5
-# After a pitch has been borne out for this long, water above the horizon is more likely a wall that is called water.
-_BORNE_OUT_S = 5.0
+# After a file has been borne out for this long, only a sharp horizon counts. Water above it is more likely a wall.
+_BORNE_OUT_S, _SHARP_RAD = 5.0, math.radians(0.8)
 
 
 class TiltCheck:
@@ -33,14 +33,23 @@ class TiltCheck:
         """`offs_rad` is how far the horizon shows the file to be out, and `wet_rad` how far water is above its own."""
         dt_s, self._t_s = min(t_s - self._t_s, 1.0), t_s
         slips_rad = _SLIPS_RAD * (1 if has_imu else 1 + 1.5 / (1 + self._misses[0].span_s))
-        shares = offs_rad / (slips_rad + 2 * sigma_rad)
-        if self._agreed_s < _BORNE_OUT_S and wet_rad > slips_rad[0] and abs(shares[1]) < 1:
+        borne_out = self._agreed_s > _BORNE_OUT_S
+        shares = offs_rad / (slips_rad + 3 * sigma_rad) * (not borne_out or sigma_rad < _SHARP_RAD)
+        if not borne_out and wet_rad > slips_rad[0] and abs(shares[1]) < 1:
             shares[0], offs_rad[0] = wet_rad / slips_rad[0], max(offs_rad[0], wet_rad)
         for miss, share in zip(self._misses, shares.tolist(), strict=True):
             miss.add(share, dt_s)
-        self._name(np.array([abs(miss.value) > 1 for miss in self._misses]), self._told_rad + offs_rad)
-        self._agreed_s += dt_s * (not self._wrong.any())
-        self.relied_on = not (self._wrong.any() and self._misses[0].span_s >= _GIVE_UP_S)
+        pitch, roll = (miss.value for miss in self._misses)
+        self._agreed_s += dt_s * (max(abs(pitch), abs(roll)) < 1)
+        # Any near wall passes for a low horizon, and believing that would lengthen every range. So it is only named.
+        lasted = self._misses[0].span_s >= _GIVE_UP_S
+        self._name(np.array([pitch > 1 or (pitch < -1 and lasted), abs(roll) > 1]), self._told_rad + offs_rad)
+        self.relied_on = not (lasted and max(pitch, abs(roll)) > 1)
+
+    @property
+    def keeps_pitch(self) -> bool:
+        """Whether the file's pitch is still the best guess, once the file is given up."""
+        return self._misses[0].value <= 1
 
     def judge_learnt(self, learnt_rad: Array, sigma_rad: float) -> None:
         """Holds the file against a mounting that has been learnt without it."""

@@ -60,7 +60,7 @@ class Logbook:
             raise InputError(f"{folder}: {cause}")
         self.run = Run(folder)
         self.name = folder.resolve().name
-        self.camera, self.vessel = self.run.camera, self.run.vessel
+        self.camera, self.vessel = self.run.learnt_camera, self.run.vessel
         self.simulated = (folder / "truth.csv").exists()
         self.episodes: list[Episode] = []
         self._standing: dict[tuple[str, str], Episode] = {}

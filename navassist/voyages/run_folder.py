@@ -110,10 +110,13 @@ class Run:
 
     @property
     def camera(self) -> Camera:
-        """What was known or learnt of the camera. `for_frame` brings it to a `ChartFrame`'s size."""
-        if (learnt := self.folder / NAME).exists():
-            return Camera.load(learnt)
+        """What was known of the camera. `for_frame` brings it to a `ChartFrame`'s size."""
         return validate(Camera, self.info.get("camera") or {}, self.folder / "run.json")
+
+    @property
+    def learnt_camera(self) -> Camera:
+        """The same, with what the run learnt of it."""
+        return Camera.load(self.folder / NAME) if (self.folder / NAME).exists() else self.camera
 
     @property
     def vessel(self) -> Vessel | None:

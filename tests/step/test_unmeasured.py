@@ -76,6 +76,11 @@ def test_a_wrong_tilt_is_named_and_then_learnt(advise, camera, named):
     assert advice[-1].starboard_m == pytest.approx(advise(rig(), 30)[1][-1].starboard_m, rel=0.15)
 
 
+def test_a_pitch_that_seems_too_steep_is_named_but_kept_as_that_is_the_safe_side(advise):
+    last = advise(rig(pitch_deg=18), 20)[1][-1]
+    assert "degrees, not 18" in slip(last) and last.camera_pitch_deg > 14
+
+
 @pytest.mark.parametrize(("turns", "roll_deg"), [(1, 90), (2, 180), (3, -90)])
 def test_a_camera_the_wrong_way_up_is_blind_until_its_roll_is_given(advise, turns, roll_deg):
     def turned(picture, _):
