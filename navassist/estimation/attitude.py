@@ -101,8 +101,11 @@ class AttitudeTracker:
     def mounting(self) -> Mounting | None:
         if self._nominal_rad is None:
             return None
-        roll_rad = math.radians(self._camera.roll_deg) + float(self._roll.state[MOUNTING]) * (not self._given)
-        return Mounting(self._nominal_rad, roll_rad, _BEST_SHARE * float(self._best_sigma_rad))
+        # Only an IMU can tell the hull's trim from the mounting.
+        parts = [] if self._given else [MOUNTING] if self.has_imu else [MOUNTING, TRIM]
+        pitch_rad, roll_rad = (float(tilt.state[parts].sum()) for tilt in (self._pitch, self._roll))
+        roll_rad += math.radians(self._camera.roll_deg)
+        return Mounting(self._nominal_rad + pitch_rad, roll_rad, _BEST_SHARE * float(self._best_sigma_rad))
 
     @property
     def imu_failed(self) -> bool:

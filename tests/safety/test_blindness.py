@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from canal import Canal, Shown, rig
+from canal import Canal, Shown, rig, scenery
 from navassist import Assistant, Frame, Telemetry, open_voyage
 from navassist.common.pictures import list_pictures, read_picture
 from navassist.perception.health import HealthMonitor
@@ -90,3 +90,12 @@ def test_a_picture_that_sticks_while_the_hull_rolls_is_no_knock_to_the_camera(mo
         advice = assistant.step(Frame(moored[min(index, 9)], index / 10), telemetry)
         raised |= {alert.id for alert in advice.alerts}
     assert "camera_knocked" not in raised
+
+
+def test_a_view_that_keeps_going_poor_stays_degraded_until_it_has_been_good_for_a_while():
+    shown, sliver = Shown(MASK), MASK & (np.arange(320) > 308)[:, None]
+    assistant, statuses = Assistant(rig(), perception=shown), []
+    for t_s in range(40):
+        shown.mask = sliver if t_s in (2, 5, 8, 11) else MASK
+        statuses.append(assistant.step(scenery(rig(), t_s)).status[0])
+    assert "".join(statuses) == "oodoo" + "d" * 26 + "o" * 9

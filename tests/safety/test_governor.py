@@ -88,6 +88,16 @@ def test_a_stop_is_lifted_only_with_ranges_in_sight(voyages):
     assert lifted > 3
 
 
+def test_steering_changes_no_faster_than_a_person_can_follow_unless_shore_is_near(voyages):
+    changes_deg = [
+        abs(after.steer_deg - before.steer_deg)
+        for frames in voyages
+        for (_, before), (truth, after) in pairwise(frames)
+        if None not in (before.steer_deg, after.steer_deg) and truth.clearance_m > 3 and not after.alerts
+    ]
+    assert max(changes_deg) == pytest.approx(9)
+
+
 def test_ok_means_that_it_ranges_and_blind_means_no_steering(advice):
     assert not any("no_metres" in ids(each) or each.clearance_min_m is None for each in advice if each.status == "ok")
     assert {(each.steer_deg, "no_metres" in ids(each)) for each in advice if each.status == "blind"} == {(None, True)}

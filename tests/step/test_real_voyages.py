@@ -36,7 +36,10 @@ def replayed(real_data, tmp_path_factory):
         camera = Camera(hfov_deg=110 if name in TAMPERE else 72, height_m=1.0)
         voyage = open_voyage(source, fps=FPS.get(name))
         replay(voyage, folder / "run", camera, Settings(), source=source, vessel=Vessel.load("otter"), device="cpu")
-        return list(Run(folder / "run").advice())
+        advice = list(Run(folder / "run").advice())
+        usual_deg = statistics.median(each.camera_pitch_deg or 0 for each in advice)
+        assert Run(folder / "run").learnt_camera.pitch_deg == pytest.approx(usual_deg, abs=1.5)
+        return advice
 
     return run
 

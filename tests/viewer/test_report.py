@@ -10,7 +10,9 @@ import pyproj
 import pytest
 import shapely
 
+from navassist import Advice
 from navassist.report.run_page import MOST_THUMBNAILS
+from navassist.voyages.run_folder import RunWriter
 
 HOSTILE = '=1+1</title><script src="//example.org/x.js">alert("運河")</script>'
 
@@ -126,3 +128,13 @@ def test_an_evaluation_writes_a_report_whose_commands_repeat_its_runs(canal, cli
 def test_a_folder_that_is_no_run_is_named(cli, tmp_path, command):
     done = cli(command, tmp_path)
     assert (done.returncode, f"{tmp_path}: not a run folder" in done.stderr) == (2, True)
+
+
+def test_one_wrong_frame_is_not_the_least_clearance(cli, tmp_path):
+    with RunWriter(tmp_path / "run", source="voyage.mp4", settings={}, models={}) as writer:
+        for index in range(30):
+            writer.write(
+                Advice(index / 10, index, "ok", clearance_m=0.11 if index == 9 else 4.25 if index > 20 else 6.0)
+            )
+    assert cli("report", tmp_path / "run").returncode == 0
+    assert "4.25 m" in Page(tmp_path / "run").text and "0.11 m" not in Page(tmp_path / "run").text

@@ -32,3 +32,10 @@ def test_frames_far_apart_have_availability_but_no_jitter():
     summary = summarise([0, 5, 10, 15], bearings, bearings, [1.0] * 4)
     assert summary["available"]["channel_bearing_deg"] == 0.75
     assert (summary["jitter_deg"]["raw"], summary["gyro_agreement"]) == (None, None)
+
+
+def test_one_wrong_frame_is_not_the_nearest():
+    summary = Summary()
+    for index, ahead_m in enumerate([0.4, 9.0, 8.0, 7.0, 0.5, 7.5, 8.0]):
+        summary.add(Advice(index / 10, index, "ok", ahead_m=ahead_m))
+    assert summary.to_dict()["nearest"]["ahead_m"] == 7.0
