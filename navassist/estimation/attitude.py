@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from navassist.common.arrays import Array
+from navassist.estimation.bank_slopes import YAW_STEP_RAD, BankSlopes
 from navassist.estimation.imu import TRIM_SIGMA_RAD, ImuAxis, RunningMean
 from navassist.estimation.tilt_check import TiltCheck
 from navassist.estimation.tilt_filter import BANKS, FOCUS, HORIZON, IMU, MOUNTING, TRIM, Step, TiltFilter
@@ -29,11 +30,11 @@ _MOST_CORNER_RAD, _NEAR_POINT_RAD = math.radians(40), math.radians(3)
 _LEAST_PEAK = 0.15
 # Shores further apart than the first may well be a corner, and at the second they are as likely any angle as parallel.
 _WIDE_M, _LAKE_M = 24.0, 100.0
-# A reach keeps its shape for this long, and the distance to a bank wanders by this share of itself in a second.
-_REACH_S, _SWAY_SHARE = 30.0, 0.035
+# A reach keeps its shape for this long.
+_REACH_S = 30.0
 # A camera is out of line when it is this far off in pitch. With no IMU it takes twice that, since small hulls squat.
 _OUT_OF_LINE_RAD = math.radians(1.2)
-_ROLL_STEP_RAD, _YAW_STEP_RAD = math.radians(2), math.radians(4)
+_ROLL_STEP_RAD = math.radians(2)
 _NODDING_RAD = math.radians(0.3)
 _MOST_RAISED_RAD = math.radians(5)
 # However long it is watched, a view gives the pitch no better than this share of its own deviation.
@@ -52,7 +53,7 @@ class Mounting:
 
 
 class AttitudeTracker:
-    """Fuses the camera file, the IMU, the meeting of the banks and the network's horizon, in one filter for each angle.
+    """Fuses the camera file, the IMU, the banks, the network's horizon and the flow, in one filter for each angle.
 
     For each frame call `follow`, then `observe` if it has a waterline, and then `at_pitch(pitch_rad)`. Pitch is
     positive down. The sigmas already hold whatever `knocked` and `imu_failed` report.
@@ -61,14 +62,12 @@ class AttitudeTracker:
     def __init__(self, camera: Camera, settings: Settings) -> None:
         self._camera, self._waves_rad = camera, math.radians(settings.attitude_noise_deg)
         self._imus = [ImuAxis(math.radians(settings.imu_attitude_noise_deg)) for _ in range(2)]
-        self._yaw = TiltFilter((0.0, 0.0, 0.0), _YAW_STEP_RAD, 0.3)
+        self._slopes = BankSlopes()
         self._lists_rad = [0.0, 0.0]
         self._nod_mean, self._nodding = RunningMean(0.7), RunningMean(5.0, worth_s=2.0)
-        self._dt_s = self._t_s = self._slope_rad = 0.0
-        self._bend = RunningMean(0.7, worth_s=0.7)
-        self._met_s = self._checked_s = -math.inf
+        self._dt_s = self._t_s = 0.0
+        self._checked_s = -math.inf
         self._turned_rad: float | None = None
-        self._turn_missed = False
         self._start(camera.pitch_deg, camera.pitch_sigma_deg)
         self._check = TiltCheck(camera)
         self.knocked = False
@@ -114,7 +113,7 @@ class AttitudeTracker:
 
     @property
     def slips(self) -> tuple[str, ...]:
-        """What the picture contradicts in the camera file, in words. The mounting is then learnt, as if not given."""
+        """What the picture contradicts in the camera file, in words. See `TiltCheck`."""
         return self._check.slips
 
     @property
@@ -148,13 +147,12 @@ class AttitudeTracker:
             tilt.predict(self._dt_s, steps[index] if imu.angle_rad is None else None)
             if imu.angle_rad is not None:
                 tilt.follow_imu(imu.angle_rad - imu.list_rad, imu.noise_variance, imu.bias_variance)
-        self._yaw.predict(self._dt_s)
+        self._slopes.predict(self._dt_s, turned_rad)
         if visual and not (self._given and self.has_imu):
             heave_variance = (_HEAVE_MPS / (abs(visual.velocity_mps) + 1e-3)) ** 2 * max(_HEAVE_S / visual.dt_s, 1.0)
             lasting_rad = math.hypot(_LEAST_FOCUS_RAD, 0.2 * math.sqrt(visual.focus_variance * visual.dt_s))
             pitch_rad, variance = self._pitch.angle_rad + visual.focus_rad, visual.focus_variance / 10 + heave_variance
             self._pitch.observe(FOCUS, pitch_rad, lasting_rad, variance, trusted=False)
-        self._turn_missed |= turned_rad is None
 
     def observe(
         self, waterline: Waterline, camera: Camera, point: VanishingPoint | None = None, horizon: Horizon | None = None
@@ -181,7 +179,9 @@ class AttitudeTracker:
     def at_pitch(self, pitch_rad: float) -> Attitude:
         """The attitude, if the mounting has that pitch."""
         # Whatever moved the camera one way may have moved it another, which the picture does not show.
-        knock_rad = 0.3 * self.knocked * math.hypot(self._pitch.state[0], self._roll.state[0], 0.3 * self._yaw.state[0])
+        knock_rad = (
+            0.3 * self.knocked * math.hypot(self._pitch.state[0], self._roll.state[0], 0.3 * self._slopes.yawed_rad)
+        )
         pitch_sigma_rad = math.sqrt(self._pitch.variance + knock_rad**2 / 4)
         if self._nominal_rad is not None:
             pitch_sigma_rad = max(pitch_sigma_rad, _BEST_SHARE * self._best_sigma_rad)
@@ -260,7 +260,7 @@ class AttitudeTracker:
         if abs(meeting.corner_rad) > _MOST_CORNER_RAD and (corner or not pointed_at):
             return
         rolled_rad = self._roll.angle_rad
-        self._observe_slopes(meeting)
+        self._slopes.observe(self._t_s, meeting, self._turned_rad, self._roll)
         # Off the bow, a roll lifts the meeting too.
         pitch_rad = self._pitch.angle_rad - math.atan(
             meeting.dip + (self._roll.angle_rad - rolled_rad) * meeting.across
@@ -271,7 +271,7 @@ class AttitudeTracker:
         self._best_sigma_rad = min(self._best_sigma_rad, 2 * sigma_rad)
         if (hull_rad := self._imus[0].angle_rad) is not None:
             self._judge_imu(pitch_rad - hull_rad)
-        bend_rad = 2 * self._bend.value
+        bend_rad = self._slopes.bend_rad
         self._pitch.observe(
             BANKS,
             pitch_rad,
@@ -279,34 +279,6 @@ class AttitudeTracker:
             noise_variance + bend_rad**2,
             trusted=self._given,
         )
-
-    def _observe_slopes(self, meeting: Meeting) -> None:
-        """Roll steepens one bank and flattens the other at once, and a knock in yaw turns both. Sway is slow.
-
-        For these two angles the banks' error is the boat's place across the reach, and the reach's own direction.
-        """
-        port_rad, starboard_rad = meeting.slopes_rad
-        slope_rad, since_s = (port_rad + starboard_rad) / 2, self._t_s - self._met_s
-        change_rad, self._slope_rad, self._met_s = slope_rad - self._slope_rad, slope_rad, self._t_s
-        noise_variance = math.radians(0.1) ** 2 + (0.02 * slope_rad) ** 2
-        lost, direction_rad = since_s > 2, meeting.bearing_rad + (self._turned_rad or 0.0)
-        # A straight reach keeps its slope and its direction. Lines that are fitted to a bend do not, and meet too low.
-        trusted = self._bend.value < _NODDING_RAD
-        if since_s > 10:
-            self._usual_slope, self._usual_direction = RunningMean(0.7), RunningMean(2.5)
-        self._usual_slope.add(slope_rad, min(since_s, 1.0))
-        self._usual_direction.add(direction_rad, min(since_s, 1.0))
-        bend_rad = 0.14 * abs(slope_rad / self._usual_slope.value - 1)
-        bend_rad += 0.3 * abs(direction_rad - self._usual_direction.value) * (self._turned_rad is not None)
-        self._bend.add(min(max(bend_rad - math.radians(0.2), 0.0), math.radians(1.5)), min(since_s, 1.0))
-        other_bank = 1.0 if lost else 4 * max(change_rad**2 - 4 * noise_variance, 0.0)
-        self._roll.loosen(BANKS, (_SWAY_SHARE * slope_rad) ** 2 * min(since_s, 2) + other_bank)
-        self._roll.observe(
-            BANKS, self._roll.angle_rad + (port_rad - starboard_rad) / 2, 1.0, noise_variance, trusted=trusted
-        )
-        self._yaw.loosen(BANKS, math.radians(1) ** 2 * min(since_s, 2) + 16 * other_bank + 40 * self._turn_missed)
-        self._turn_missed = self._turned_rad is None
-        self._yaw.observe(BANKS, -direction_rad, 1.0, math.radians(0.4) ** 2, trusted=trusted)
 
     def _judge_imu(self, offset_rad: float) -> None:
         """Banks that keep nodding show waves that the IMU does not. The limit keeps one knock from counting as that."""
@@ -322,7 +294,7 @@ class AttitudeTracker:
         pitch_rad = off_level_rad / 2 if self._imus[0].angle_rad is None else min(off_level_rad, off_imu_rad)
         shares = pitch_rad / _OUT_OF_LINE_RAD, abs(self._roll.state[MOUNTING]) / _ROLL_STEP_RAD
         self.knocked = self._given and bool(
-            max(*shares, abs(self._yaw.state[MOUNTING]) / _YAW_STEP_RAD) > (0.5 if self.knocked else 1)
+            max(*shares, abs(self._slopes.yawed_rad) / YAW_STEP_RAD) > (0.5 if self.knocked else 1)
         )
 
 

@@ -13,7 +13,7 @@ from navassist.perception.percept import Percept
 LEAST_CORNERS = 12
 _CORNERS, _WINDOW_PX = 70, 11
 _AREA_PX = 320 * 160
-_REDETECT_S, _LONGEST_S = 0.5, 1.2
+_REDETECT_S, _SHORTEST_S, _LONGEST_S = 0.5, 0.002, 1.2
 _EAGER_S, _SAMPLE_S = 10.0, 2.0
 _UNTIL = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 0.03)
 
@@ -45,7 +45,12 @@ class FlowTracker:
         before, corners, dt_s = self._grey, self._corners, t_s - self._t_s
         grey = self._grey = _shrunk(image)
         flow, self._t_s, self._corners = None, t_s, corners[:0]
-        if before is not None and before.shape == grey.shape and len(corners) >= LEAST_CORNERS and dt_s <= _LONGEST_S:
+        if (
+            before is not None
+            and before.shape == grey.shape
+            and len(corners) >= LEAST_CORNERS
+            and _SHORTEST_S <= dt_s <= _LONGEST_S
+        ):
             window = (_WINDOW_PX, _WINDOW_PX)
             moved, found, _ = cv2.calcOpticalFlowPyrLK(
                 before, grey, corners, corners.copy(), None, None, window, 3, _UNTIL

@@ -124,6 +124,20 @@ def test_an_implausible_height_is_refused(networks, height_m):
         Assistant(rig(height_m=height_m), perception=networks)
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_any_size_mounting_and_timing_gives_advice_that_is_finite(networks, voyage, seed):
+    rng = np.random.default_rng(seed)
+    size = [(2, 2), (3, 200), (900, 5), (90, 160), (320, 160), (333, 171)][seed]
+    mounting = dict(roll_deg=rng.choice([0, 0, 50, 180]), yaw_deg=rng.choice([0, 0, 90, 180]))
+    camera = Camera(
+        hfov_deg=rng.uniform(5, 179), height_m=rng.uniform(0.05, 15), pitch_deg=[None, 85][seed % 2], **mounting
+    )
+    assistant = Assistant(camera, "otter", perception=networks)
+    for (seen, _), t_s in zip(voyage, np.cumsum(rng.choice([0, 1e-4, 0.1, 0.1, 0.1, 3], 14)), strict=False):
+        assert assistant.step(Frame(cv2.resize(seen.frame.image, size), t_s)).to_json()
+    assert Camera(**assistant.learnt_camera().model_dump()).height_m == camera.height_m
+
+
 def fogged(picture):
     return cv2.convertScaleAbs(cv2.GaussianBlur(picture, (0, 0), 14), alpha=0.55, beta=90)
 
