@@ -149,10 +149,7 @@ class AttitudeTracker:
                 tilt.follow_imu(imu.angle_rad - imu.list_rad, imu.noise_variance, imu.bias_variance)
         self._slopes.predict(self._dt_s, turned_rad)
         if visual and not (self._given and self.has_imu):
-            heave_variance = (_HEAVE_MPS / (abs(visual.velocity_mps) + 1e-3)) ** 2 * max(_HEAVE_S / visual.dt_s, 1.0)
-            lasting_rad = math.hypot(_LEAST_FOCUS_RAD, 0.2 * math.sqrt(visual.focus_variance * visual.dt_s))
-            pitch_rad, variance = self._pitch.angle_rad + visual.focus_rad, visual.focus_variance / 10 + heave_variance
-            self._pitch.observe(FOCUS, pitch_rad, lasting_rad, variance, trusted=False)
+            self._observe_flow(visual)
 
     def observe(
         self, waterline: Waterline, camera: Camera, point: VanishingPoint | None = None, horizon: Horizon | None = None
@@ -199,6 +196,18 @@ class AttitudeTracker:
         moved_rad = float(self._pitch.state[MOUNTING])
         hull_rad = moved_rad - self._pitch.angle_rad - self._lists_rad[0], self._roll.angle_rad + self._lists_rad[1]
         return self._camera.level_from_camera(*hull_rad, pitch_rad=pitch_rad + moved_rad)
+
+    def _observe_flow(self, visual: VisualMotion) -> None:
+        """The less that a pair of pictures tells, the more of that is a lasting error."""
+        heave_variance = (_HEAVE_MPS / (abs(visual.velocity_mps) + 1e-3)) ** 2 * max(_HEAVE_S / visual.dt_s, 1.0)
+        error_rad, variance = visual.pitch_error
+        lasting_rad = math.hypot(_LEAST_FOCUS_RAD, 0.2 * math.sqrt(variance * visual.dt_s))
+        pitch, roll = self._pitch, self._roll
+        pitch.observe(FOCUS, pitch.angle_rad + error_rad, lasting_rad, variance / 10 + heave_variance, trusted=False)
+        if not (self._given or self.has_imu) and 4 * visual.speed_sigma_mps < abs(visual.velocity_mps):
+            error_rad, variance = visual.roll_error
+            lasting_rad = math.hypot(_LEAST_FOCUS_RAD, 0.35 * math.sqrt(variance))
+            roll.observe(FOCUS, roll.angle_rad + error_rad, lasting_rad, variance, trusted=False)
 
     def _observe_horizon(self, ends: Array | None, sigma_rad: float, rays: Array) -> None:
         """`ends` are the rays of the network's horizon, if it gave one, and `rays` those of the waterline."""

@@ -26,7 +26,7 @@ _STEPPED_S = 1.0
 
 
 class Step(NamedTuple):
-    """The change of an angle from one picture to the next, as the flow shows it."""
+    """A change to an angle, as the flow shows it."""
 
     angle_rad: float = 0.0
     variance: float = 0.0

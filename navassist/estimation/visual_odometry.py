@@ -39,9 +39,10 @@ class VisualMotion:
     speed_sigma_mps: float
     contact_s: float
     """With the land dead ahead, if that surely closes. A wrong pitch or height scales its range and the speed alike."""
-    focus_rad: float
+    pitch_error: Step
     """How far the focus of expansion lay above the horizon that was assumed. But for heave, a boat travels level."""
-    focus_variance: float
+    roll_error: Step
+    """What would have the two sides go by at one speed."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +56,14 @@ class _Fit:
     rows: Array
     precisions: Array
     misses: Array
+
+    def tilt_error(self, column: Array) -> tuple[Step, Array]:
+        """The misses as an error that moves each row by `column`, and how far one radian of it has moved the state."""
+        shared = self.rows @ (column * self.precisions)
+        information = max(float(column**2 @ self.precisions - shared @ self.covariance @ shared), 1e-9)
+        return Step(
+            float(column * self.precisions @ self.misses) / information, 1 / information
+        ), self.covariance @ shared
 
 
 class VisualOdometry:
@@ -93,11 +102,10 @@ class VisualOdometry:
         pitch_rad, roll_rad, turn_rad, surge_mps, sway_mps = fit.state.tolist()
 
         # If the pitch is out, the boat seems to climb, and each corner moves down by as much as it shows itself near.
-        nearer = (1 + fit.misses[::2] / (np.abs(fit.state[3:] @ fit.rows[3:, ::2]) + noise_rad)).clip(0, 1.2)
-        climb = (1j * nearer * nearness_s_per_m * surge_mps * fit.turning).view(np.float64)
-        shared = fit.rows @ (climb * fit.precisions)
-        information = max(float(climb**2 @ fit.precisions - shared @ fit.covariance @ shared), 1e-9)
-        misled_rad = tilt_rad * float(fit.covariance[0] @ shared)
+        parallax = fit.state[3:] @ fit.rows[3:, ::2]
+        nearer = (1 + fit.misses[::2] / (np.abs(parallax) + noise_rad)).clip(0, 1.2)
+        pitch_error, moved = fit.tilt_error((1j * nearer * nearness_s_per_m * surge_mps * fit.turning).view(np.float64))
+        misled_rad = tilt_rad * float(moved[0])
         # It also scales the ranges, and so the speed.
         say = (fit.rows[3] ** 2 * fit.precisions).reshape(-1, 2).sum(axis=1)
         scale_error = tilt_rad * float(say @ (1 / foot) / (say.sum() + 1e-9))
@@ -111,8 +119,8 @@ class VisualOdometry:
             velocity_mps=complex(surge_mps, sway_mps),
             speed_sigma_mps=math.sqrt(fit.covariance[3, 3] + scale_error**2 * max(surge_mps**2, 0.25)),
             contact_s=flow.dt_s / surge_mps / float(nearness_s_per_m[ahead_at]) if looms else math.inf,
-            focus_rad=float(climb * fit.precisions @ fit.misses) / information,
-            focus_variance=1 / information,
+            pitch_error=pitch_error,
+            roll_error=fit.tilt_error((parallax * np.sin(at.real) / foot + 0j).view(np.float64))[0],
         )
 
     def _fit(self, jacobian: Places, moves: Places, errors: Array, noise_rad: float) -> _Fit | None:

@@ -12,6 +12,7 @@ from navassist.perception.percept import Percept
 
 LEAST_CORNERS = 12
 _CORNERS, _WINDOW_PX = 70, 11
+_WIDEST_MOVER = 0.2
 _AREA_PX = 320 * 160
 _REDETECT_S, _SHORTEST_S, _LONGEST_S = 0.5, 0.002, 1.2
 _EAGER_S, _SAMPLE_S = 10.0, 2.0
@@ -30,7 +31,7 @@ class Flow:
 
 
 class FlowTracker:
-    """Water moves by itself and the own boat not at all, so neither is followed."""
+    """Water and small things afloat move by themselves, and the own boat not at all, so those are not followed."""
 
     def __init__(self) -> None:
         self._grey: np.ndarray | None = None
@@ -63,7 +64,7 @@ class FlowTracker:
             flow = Flow((corners[kept] + 0.5) * scale - 0.5, (moved[kept] + 0.5) * scale - 0.5, dt_s, float(scale[0]))
             self._corners = moved[kept] if every_frame else corners[:0]
         if stale or (every_frame and len(self._corners) < 0.7 * len(corners)):
-            self._corners, self._detected_s = _corners(grey, percept), t_s
+            self._corners, self._detected_s = _corners(grey, percept, grey.shape[1] / image.shape[1]), t_s
         return flow
 
 
@@ -75,12 +76,16 @@ def _shrunk(image: NDArray[np.uint8]) -> np.ndarray:
     return cv2.resize(grey, (width, height), interpolation=cv2.INTER_AREA)
 
 
-def _corners(grey: np.ndarray, percept: Percept) -> np.ndarray:
+def _corners(grey: np.ndarray, percept: Percept, scale: float) -> np.ndarray:
     land = np.ones(grey.shape, np.uint8)
     for logits, margin in ((percept.water_logits, 5), (percept.own_boat_logits, 2 * _WINDOW_PX)):
         if logits is not None:
             other = cv2.resize(logits, grey.shape[::-1], interpolation=cv2.INTER_NEAREST) > 0
             land[cv2.dilate(other.view(np.uint8), np.ones((margin, margin), np.uint8)) > 0] = 0
+    for each in percept.objects:
+        x0, y0, x1, y1 = (round(edge * scale) for edge in each.box_px)
+        if x1 - x0 < _WIDEST_MOVER * grey.shape[1]:
+            cv2.rectangle(land, (x0 - 4, y0 - 4), (x1 + 4, y1 + 4), 0, cv2.FILLED)
     x, y, width, height = cv2.boundingRect(land)
     part = np.s_[y : y + height, x : x + width]
     found = (
