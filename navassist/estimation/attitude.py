@@ -234,7 +234,8 @@ class AttitudeTracker:
             hulls_rad = np.array([imu.angle_rad or 0.0 for imu in self._imus]) - self._lists_rad
             offs_rad = (pitch.angle_rad - dip, roll.angle_rad + roll_rad) - hulls_rad
             wet_rad = float(offs_rad[0]) + dip - top
-            self._check.judge_file(offs_rad, sigma_rad, wet_rad, self._t_s, has_imu=self.has_imu)
+            bias_rad = math.sqrt(self._imus[0].bias_variance) if self.has_imu else None
+            self._check.judge_file(offs_rad, sigma_rad, wet_rad, self._t_s, bias_rad)
             if not self._check.relied_on:
                 self._start(self._camera.pitch_deg if self._check.keeps_pitch else None, 1.0)
                 self._roll.loosen(MOUNTING, float(offs_rad[1]) ** 2)

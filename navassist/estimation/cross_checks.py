@@ -10,7 +10,7 @@ from navassist.frame import Telemetry
 
 _DELAYS_S = np.arange(0, 2.51, 0.05)
 _MEMORY_S, _EVERY_S, _LEAST_SAMPLES = 30.0, 0.4, 6
-_RATE_NOISE_DPS = 0.7
+_RATE_NOISE_DPS, _MOST_JITTER_DPS = 0.7, 2.5
 _LEAST_WAY_MPS, _MOST_SPEED_ERROR = 0.5, 0.3
 
 
@@ -30,7 +30,12 @@ class DelayCheck:
         history.append((t_s, turned, -pitch, roll))
         while t_s - history[0][0] > _DELAYS_S[-1] + 1.5:
             history.popleft()
-        if visual is None or t_s - self._t_s < _EVERY_S or (math.isnan(turned) and math.isnan(pitch)):
+        if (
+            visual is None
+            or t_s - history[0][0] < _EVERY_S
+            or t_s - self._t_s < _EVERY_S
+            or (math.isnan(turned) and math.isnan(pitch))
+        ):
             return
         times_s, *series = np.array(history).T
         ends_s = t_s - _DELAYS_S - np.array([[visual.dt_s], [0]])
@@ -38,7 +43,10 @@ class DelayCheck:
         misses_dps = (
             felt_deg - np.degrees([[visual.turn_rad], [visual.pitch.angle_rad], [visual.roll.angle_rad]])
         ) / visual.dt_s
-        costs = np.log1p((misses_dps[np.isfinite(misses_dps).all(axis=1)] / _RATE_NOISE_DPS) ** 2).sum(axis=0)
+        # A noisy sensor would match best wherever interpolation smooths it most, or before it had begun.
+        jitters_dps = np.abs(np.diff(series, 3)).sum(axis=1) / (3 * (t_s - times_s[0]))
+        costs = np.log1p((misses_dps[jitters_dps < _MOST_JITTER_DPS] / _RATE_NOISE_DPS) ** 2).sum(axis=0)
+        costs[ends_s[0] < times_s[0]] = np.median(costs[: max(np.count_nonzero(ends_s[0] >= times_s[0]), 1)])
         self._costs = self._costs * math.exp(-min(t_s - self._t_s, 1.0) / _MEMORY_S) + costs
         self._t_s, self._samples = t_s, self._samples + 1
 

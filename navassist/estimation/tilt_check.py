@@ -8,7 +8,7 @@ from navassist.common.arrays import Array
 from navassist.estimation.imu import RunningMean
 from navassist.geometry.camera import Camera
 
-# A pitch or a roll is contradicted when it is this far out, beyond the picture's own deviation and the first waves.
+# A pitch or a roll is contradicted when it is this far out, beyond the errors of the picture and the IMU or waves.
 _SLIPS_RAD = np.radians([2.0, 4.0])
 _MEMORY_S, _GIVE_UP_S = 2.0, 0.5
 # After a file has been borne out for this long, only a sharp horizon counts. Water above it is more likely a wall.
@@ -29,10 +29,13 @@ class TiltCheck:
         """Whether the file's tilt is still in use."""
         self.slips: tuple[str, ...] = ()
 
-    def judge_file(self, offs_rad: Array, sigma_rad: float, wet_rad: float, t_s: float, *, has_imu: bool) -> None:
+    def judge_file(
+        self, offs_rad: Array, sigma_rad: float, wet_rad: float, t_s: float, imu_bias_rad: float | None
+    ) -> None:
         """`offs_rad` is how far the horizon shows the file to be out, and `wet_rad` how far water is above its own."""
         dt_s, self._t_s = min(t_s - self._t_s, 1.0), t_s
-        slips_rad = _SLIPS_RAD * (1 if has_imu else 1 + 1.5 / (1 + self._misses[0].span_s))
+        waves_rad = 1.5 * _SLIPS_RAD / (1 + self._misses[0].span_s)
+        slips_rad = _SLIPS_RAD + (waves_rad if imu_bias_rad is None else 2 * imu_bias_rad)
         borne_out = self._agreed_s > _BORNE_OUT_S
         shares = offs_rad / (slips_rad + 3 * sigma_rad) * (not borne_out or sigma_rad < _SHARP_RAD)
         if not borne_out and wet_rad > slips_rad[0] and abs(shares[1]) < 1:

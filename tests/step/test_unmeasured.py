@@ -108,6 +108,16 @@ def test_a_picture_that_lags_its_gyro_is_named_unless_that_is_stated(advise, voy
     assert not any(map(slip, advise(rig(latency_s=0.6), 45, telemetry=late)[1]))
 
 
+def test_a_noisy_imu_is_no_lag(advise, voyage):
+    rng = np.random.default_rng(0)
+
+    def noisy(index):
+        sound = voyage[index][0].telemetry
+        return replace(sound, pitch_deg=rng.normal(sound.pitch_deg, 0.6), roll_deg=rng.normal(sound.roll_deg, 0.6))
+
+    assert not any(map(slip, advise(rig(), telemetry=noisy)[1]))
+
+
 def test_the_speed_over_the_ground_checks_the_height_and_finds_it(advise, voyage):
     def sensed(index):
         return voyage[index][0].telemetry
