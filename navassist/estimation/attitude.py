@@ -281,6 +281,9 @@ class AttitudeTracker:
         self._best_sigma_rad = min(self._best_sigma_rad, 2 * sigma_rad)
         if (hull_rad := self._imus[0].angle_rad) is not None:
             self._judge_imu(pitch_rad - hull_rad)
+        if self._given and self._imus[0].angle_rad is None:
+            # Within the banks' own scatter, still water and the file's pitch are the likelier.
+            pitch_rad *= pitch_rad**2 / (pitch_rad**2 + (0.4 * sigma_rad) ** 2)
         bend_rad = self._slopes.bend_rad
         self._pitch.observe(
             BANKS,

@@ -37,7 +37,7 @@ class Scan:
     detections: Places
     """The feet of the objects that perception reports, likewise. Litter is left out."""
     sure: Mask
-    """Which of those are tall, and beyond doubt."""
+    """Which of those reach above the horizon, and are beyond doubt."""
     near_m: float
     """Water nearer than this is below the picture."""
     tilt_sigma_rad: float
@@ -111,11 +111,15 @@ def _thinned(shore: Shore, view: View, ego: EgoState, camera_m: complex) -> Scan
     # The nearest water in view is just past the own bow, or else at whichever border of the picture is lowest.
     near_dip = float(np.fmax((np.fmin if camera.bow_outline_px else np.fmax).reduce(other_dips[-len(border) :]), 0.05))
 
-    spans_rad = (
-        np.array([max(x1 - x0, y1 - y0) for x0, y0, x1, y1 in (each.box_px for each in objects)]) / camera.matrix[0, 0]
+    boxes, feet_dips = np.reshape([each.box_px for each in objects], (-1, 4)), other_dips[afloat]
+    sizes_rad = (boxes[:, 2:] - boxes[:, :2]) / camera.matrix[0, 0]
+    notable = (feet_dips > shore.height_m / FARTHEST_M) & (
+        sizes_rad.max(axis=1) * shore.height_m > _LITTER_M * feet_dips
     )
-    feet_dips = other_dips[afloat]
-    notable = (feet_dips > shore.height_m / FARTHEST_M) & (spans_rad * shore.height_m > _LITTER_M * feet_dips)
+    # A reflection lies wholly below the horizon.
+    sure = np.array([each.score > _SURE for each in objects], bool) & (
+        sizes_rad[:, 1 - camera.quarter_turns % 2] > 0.85 * feet_dips
+    )
     rays, dips, islands = shore.rays, shore.dips.copy(), shore.rays[:0]
     sector = max(math.ceil(len(dips) / RAYS), 1)
     if len(waterline.behind):
@@ -141,7 +145,7 @@ def _thinned(shore: Shore, view: View, ego: EgoState, camera_m: complex) -> Scan
         blocked=np.logical_or.reduceat(blocked, np.arange(0, len(blocked), sector))[at // sector],
         islands=islands,
         detections=(other_rays[afloat] * feet_dips)[notable],
-        sure=np.array([each.score > _SURE for each in objects], bool)[notable] & (spans_rad > feet_dips / 2)[notable],
+        sure=sure[notable],
         near_m=shore.height_m / near_dip,
         tilt_sigma_rad=shore.attitude.pitch_sigma_rad,
         axis=axis / abs(axis),

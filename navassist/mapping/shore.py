@@ -135,6 +135,11 @@ class Shore:
         middles = (around + around[::-1]) / 2
         agreeing = middles[np.abs(middles - self.dips[index]) < self._row_rad]
         dip = float(agreeing.mean() if len(agreeing) else self.dips[index])
+        if len(agreeing) == 13 and self.bearings[index + 6] > self.bearings[index - 6]:
+            # The edge is one line, and may cross the bow's between two columns.
+            dip -= float(
+                (around[-1] - around[0]) / (self.bearings[index + 6] - self.bearings[index - 6]) * self.bearings[index]
+            )
         sigma = math.hypot(self.edge_sigma_rad, self.attitude.pitch_sigma_rad) * (1 + dip * dip)
         if not dip * self._max_error > sigma:
             return None

@@ -30,7 +30,7 @@ _LASTED_S, _RECOVERY_S = 0.5, 0.25
 # A wall comes into view gradually, but covering a lens changes the picture by more than this on average.
 _SUDDEN = 12.0
 # Two neighbouring strips are obscured if their sharpest detail is under this level, and this share of the best strip's.
-_STRIPS, _OBSCURED_DETAIL, _OBSCURED_SHARE = 8, 6.5, 0.15
+_STRIPS, _OBSCURED_DETAIL, _OBSCURED_SHARE = 8, 4.6, 0.12
 # The own boat, text and bars are widened by these cells, and ignored unless they leave less than this share.
 _OVERLAY_MARGIN, _LEAST_JUDGED = np.ones((3, 5), np.uint8), 0.2
 
