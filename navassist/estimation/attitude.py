@@ -101,8 +101,10 @@ class AttitudeTracker:
         if self._nominal_rad is None:
             return None
         # Only an IMU can tell the hull's trim from the mounting.
-        parts = [] if self._given else [MOUNTING] if self.has_imu else [MOUNTING, TRIM]
-        pitch_rad, roll_rad = (float(tilt.state[parts].sum()) for tilt in (self._pitch, self._roll))
+        pitch_rad, roll_rad = (
+            0.0 if self._given else float(tilt.state[MOUNTING] + tilt.state[TRIM] * (imu.angle_rad is None))
+            for tilt, imu in zip((self._pitch, self._roll), self._imus, strict=True)
+        )
         roll_rad += math.radians(self._camera.roll_deg)
         return Mounting(self._nominal_rad + pitch_rad, roll_rad, _BEST_SHARE * float(self._best_sigma_rad))
 

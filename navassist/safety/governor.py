@@ -29,7 +29,7 @@ _STOP_BELOW_MPS, _GO_ABOVE_MPS = 0.3, 0.6
 _GRACE_S = 1.0
 # Unless the status is ok, only this share of the water that seems free is counted on for stopping.
 _DEGRADED_ROOM = 0.5
-_TURN_SHARES = np.linspace(1, 0, 5)
+_TURN_SHARES = np.linspace(1, 0, 11)
 # A person can follow steering that changes this fast. One picture moves it no further than in the second time.
 _STEER_RATE_RPS, _ONE_PICTURE_S = math.radians(45), 0.2
 

@@ -106,7 +106,7 @@ def decode_frames(
             # The file's stated length may be that of its sound, so every stream counts towards it.
             if packet.pts is not None and packet.time_base:
                 reached_s = max(reached_s or 0.0, float((packet.pts + (packet.duration or 0)) * packet.time_base))
-            if packet.stream_index != stream.index:
+            if packet.stream is None or packet.stream.index != stream.index:
                 continue
             if cut_at is not None and (packet.pos or 0) + packet.size >= cut_at:
                 break

@@ -49,10 +49,15 @@ def test_a_voyage_with_far_shore_has_metres_and_steady_advice(replayed, name):
     advice = replayed(name)
     assert statistics.mean(each.clearance_min_m is not None and "no_metres" not in ids(each) for each in advice) >= 0.9
     assert statistics.mean("calibrating" in ids(each) for each in advice) < 0.2
-    steered = [(a.steer_deg, b.steer_deg) for a, b in pairwise(advice) if None not in (a.steer_deg, b.steer_deg)]
-    assert sum(abs(after - before) > 10 for before, after in steered) < 0.01 * len(advice)
     assert sum(a.status != b.status for a, b in pairwise(advice)) < 4 * advice[-1].t_s / 60
     assert not any("bad_mounting" in ids(each) for each in advice)
+
+
+def test_steering_seldom_jumps_and_only_to_cut_a_turn_toward_near_shore(replayed):
+    pairs = [pair for name in FAR_SHORE for pair in pairwise(replayed(name))]
+    jumps = [(a, b) for a, b in pairs if None not in (a.steer_deg, b.steer_deg) and abs(a.steer_deg - b.steer_deg) > 10]
+    assert len(jumps) < 0.01 * len(pairs)
+    assert all(abs(after.steer_deg) < abs(before.steer_deg) and after.clearance_m < 4 for before, after in jumps)
 
 
 def test_a_voyage_along_a_wall_is_not_ok(replayed):
