@@ -53,7 +53,7 @@ class DelayCheck:
     def delay_s(self, stated_s: float) -> float:
         """The stated one, unless another matches far better."""
         best = int(self._costs.argmin())
-        clear = np.interp(stated_s, _DELAYS_S, self._costs) > 1.4 * self._costs[best] + _LEAST_SAMPLES
+        clear = np.interp(stated_s, _DELAYS_S, self._costs) > 2.5 * self._costs[best] + 2 * _LEAST_SAMPLES
         return (
             float(_DELAYS_S[best])
             if clear and self._samples >= _LEAST_SAMPLES and stated_s < _DELAYS_S[-1]
